@@ -1,0 +1,91 @@
+#pragma once
+
+// Turns the edges of bins into keys, with no rounding error.
+
+#include <cmath>
+#include <cstdint>
+
+#include "core/sample_keys.hpp"
+
+namespace muster::detail {
+
+// A sum of products, held without error as doubles that don't overlap, smallest first (Shewchuk, 1997).
+class exact_sum {
+ public:
+  MUSTER_HOST_DEVICE void add_product(double a, double b) {
+    const double product = multiply(a, b);
+    add(fma(a, b, -product));
+    add(product);
+  }
+
+  [[nodiscard]] MUSTER_HOST_DEVICE bool is_negative() const {
+    for (int index = count_ - 1; index >= 0; --index) {
+      if (parts_[index] != 0) return parts_[index] < 0;
+    }
+    return false;
+  }
+
+ private:
+  // The intrinsic keeps the GPU's compiler from fusing the product into a later sum.
+  MUSTER_HOST_DEVICE static double multiply(double a, double b) {
+#ifdef __CUDA_ARCH__
+    return __dmul_rn(a, b);
+#else
+    return a * b;
+#endif
+  }
+
+  MUSTER_HOST_DEVICE void add(double term) {
+    for (int index = 0; index < count_; ++index) {
+      const double sum = term + parts_[index];
+      const double taken = sum - term;
+      parts_[index] = (term - (sum - taken)) + (parts_[index] - taken);
+      term = sum;
+    }
+    parts_[count_++] = term;
+  }
+
+  static constexpr int max_products = 3;
+  double parts_[2 * max_products] = {};
+  int count_ = 0;
+};
+
+// The edges of a histogram: `given` if that isn't null, and otherwise even from `low` to `high`.
+struct edge_rule {
+  sample_keys keys;
+  int bins = 0;
+  const double* given = nullptr;
+  double low = 0;
+  double high = 0;
+
+  // The first key at or past an edge, from 0 to `bins`.
+  [[nodiscard]] MUSTER_HOST_DEVICE std::int64_t first_key(int edge) const {
+    if (given != nullptr) return keys.first_at_least(given[edge]);
+
+    // Rounded arithmetic brackets the edge, nearly always to one key or two, and exact tests bisect the rest.
+    const double estimate = (low * (bins - edge) + high * edge) / bins;
+    const double slack = larger(fabs(low), fabs(high)) * 0x1p-50 + 0x1p-1000;
+    std::int64_t first = keys.first_at_least(estimate - slack);
+    std::int64_t last = keys.first_at_least(estimate + slack);
+    while (first < last) {
+      const std::int64_t middle = first + (last - first) / 2;
+      if (is_before(keys.value(middle), edge)) {
+        first = middle + 1;
+      } else {
+        last = middle;
+      }
+    }
+    return first;
+  }
+
+  // Whether value < low + edge × (high - low) / bins.
+  [[nodiscard]] MUSTER_HOST_DEVICE bool is_before(double value, int edge) const {
+    exact_sum difference;
+    difference.add_product(value, bins);
+    difference.add_product(-low, bins - edge);
+    difference.add_product(-high, edge);
+    return difference.is_negative();
+  }
+};
+
+}  // namespace muster::detail

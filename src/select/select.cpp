@@ -1,0 +1,74 @@
+#include "muster/select.hpp"
+
+#include <cmath>
+
+#include "core/backend.hpp"
+#include "core/message.hpp"
+#include "select/select_paths.hpp"
+
+namespace muster::detail {
+namespace {
+
+key_range key_range_of(const call& call, const value_test& test, sample_type type) {
+  if (std::isnan(test.above.value_or(0)) || std::isnan(test.below.value_or(0))) {
+    call.fail(error_code::invalid_argument, "the test's bound is NaN");
+  }
+  const sample_keys keys = sample_keys::of(type);
+  if (!test.above && !test.below) {
+    const std::int64_t zeros = keys.first_above(0) - keys.first_at_least(0);
+    const std::int64_t all = std::int64_t{1} << (8 * size_of(type));
+    return {keys, static_cast<std::uint32_t>(keys.first_above(0)),
+            static_cast<std::uint32_t>(all - zeros - 1)};
+  }
+  const std::int64_t first = test.above ? keys.first_above(*test.above) : keys.lowest;
+  const std::int64_t last = test.below ? keys.first_at_least(*test.below) - 1 : keys.highest;
+  return {keys, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last - first), last < first};
+}
+
+}  // namespace
+
+selection checked_selection(const call& call, const raw_source& input, const raw_list& output,
+                            output_kind kind) {
+  call.check("the output", output, input.items.batch);
+  check_apart(call, "the output", output.items, input);
+  check_apart(call, "the output", output.state_region(), input);
+  if (kind == output_kind::indices && output.items.item_size == sizeof(std::uint32_t) &&
+      input.items.frame_items() - 1 > UINT32_MAX) {
+    call.fail(error_code::too_large, message("the input has ", input.items.frame_items(),
+                                             " items, which need std::uint64_t indices"));
+  }
+  return {input, output, kind};
+}
+
+void select_ready_made(context& context, const any_view& input, const raw_list& output, output_kind kind,
+                       const value_test& test, const select_options& options) {
+  call call{context, kind == output_kind::indices ? "select_indices" : "select"};
+  call.check_samples("the input", input, 1);
+  if (kind == output_kind::points && !input.is_image()) {
+    call.fail(error_code::invalid_argument, "the input is an array, which has indices but no points");
+  }
+  const mask_view mask = call.check_mask(options.mask, input.region(), input.is_image());
+  const selection job = checked_selection(call, {.items = input.region(), .mask = mask}, output, kind);
+  const key_range range = key_range_of(call, test, input.type());
+
+  if (range.empty || input.region().empty()) {
+    call.zero(output.states, static_cast<std::size_t>(output.items.batch) * sizeof(list_state));
+  } else if (!call.on_gpu()) {
+    select_keys_on_cpu(call, job, range);
+  } else if constexpr (has_cuda) {
+    select_keys_on_gpu(call, job, range);
+  }
+}
+
+void select_ready_made_values(context& context, const any_view& input, const raw_list& output,
+                              sample_type type, const value_test& test, const select_options& options) {
+  if (type != input.type()) {
+    throw error{
+        error_code::invalid_argument,
+        message("select: the output has sample type ", static_cast<int>(type), " and the input ",
+                static_cast<int>(input.type()), "; they must agree, or use select_indices for indices")};
+  }
+  select_ready_made(context, input, output, output_kind::values, test, options);
+}
+
+}  // namespace muster::detail
