@@ -18,6 +18,11 @@ struct stronger_keypoint {
     return key_of(score) + ~positive_infinity_key;
   }
 
+  // Nothing goes after it, so it can pad a sort.
+  MUSTER_HOST_DEVICE static keypoint weakest() {
+    return {float_of_key(UINT32_MAX), float_of_key(UINT32_MAX), float_of_key(positive_infinity_key + 1)};
+  }
+
   MUSTER_HOST_DEVICE bool operator()(const keypoint& a, const keypoint& b) const {
     if (strength_of(a.score) != strength_of(b.score)) return strength_of(a.score) > strength_of(b.score);
     return key_of(a.y) != key_of(b.y) ? key_of(a.y) < key_of(b.y) : key_of(a.x) < key_of(b.x);

@@ -20,6 +20,11 @@ struct selection {
 selection checked_selection(const call& call, const raw_source& input, const raw_list& output,
                             output_kind kind);
 
+template <class T>
+list_view<T> typed_list(const raw_list& list) {
+  return {reinterpret_cast<T*>(list.items.data), list.states, list.items.memory, list.capacity(), list.items.batch};
+}
+
 template <class Source, class Item>
 constexpr output_kind output_kind_of() {
   constexpr bool values = Source::has_values && std::is_same_v<Item, typename Source::value_type>;

@@ -58,7 +58,7 @@ struct index_source {
   }
   [[nodiscard]] region items() const { return {.width = count}; }
   [[nodiscard]] MUSTER_HOST_DEVICE static const list_state* states() { return nullptr; }
-  [[nodiscard]] static mask_view mask() { return {}; }
+  [[nodiscard]] MUSTER_HOST_DEVICE static mask_view mask() { return {}; }
 };
 
 // The values of a list, or of an array, which is a list with no states that is always full.
@@ -90,7 +90,7 @@ struct run_source {
   }
   [[nodiscard]] region items() const { return values.raw().items; }
   [[nodiscard]] MUSTER_HOST_DEVICE const list_state* states() const { return values.states(); }
-  [[nodiscard]] static mask_view mask() { return {}; }
+  [[nodiscard]] MUSTER_HOST_DEVICE static mask_view mask() { return {}; }
 };
 
 // The positions of an extent, in raster order.
@@ -137,7 +137,7 @@ struct position_source {
     return {.width = shape.width, .height = shape.height, .batch = shape.batch};
   }
   [[nodiscard]] MUSTER_HOST_DEVICE static const list_state* states() { return nullptr; }
-  [[nodiscard]] mask_view mask() const { return admits; }
+  [[nodiscard]] MUSTER_HOST_DEVICE mask_view mask() const { return admits; }
 };
 
 // The pixels of an image, in raster order.

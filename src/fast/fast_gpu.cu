@@ -1,0 +1,72 @@
+// FAST in two kernels. The first marks the corners of each tile in a plane of bits, whose rows are the image's
+// with the tiles' margins left in. The second is select's scatter, which scores each survivor again: there are
+// few, and that saves a plane of scores.
+
+#include <cstdint>
+
+#include "fast/fast_paths.hpp"
+#include "fast/fast_tile.cuh"
+#include "select/scatter.cuh"
+
+namespace muster::detail {
+namespace {
+
+using shape = scatter_shape<std::uint32_t, 16>;
+
+template <class Pixel>
+__global__ void __launch_bounds__(tile_warps* warp_size) mark_corners(fast_job<Pixel> job, mark_plane marks, int tiles_across, int tiles_per_frame) {
+  using tile_type = fast_tile<Pixel>;
+  __shared__ tile_type tile;
+  const block_place place = place_of(blockIdx.x, tiles_per_frame);
+  const auto [tile_y, tile_x] = place_of(place.part, tiles_across);
+  const tile_origin origin{tile_x * tile_width - tile_margin, tile_y * tile_height - 1, place.frame};
+
+  tile.load(job.image, origin);
+  marks.reset_chain();
+  __syncthreads();  // the pixels are in, and the contrasts zero, before anyone scores
+  const int corners = tile.score(job.image, origin, job.options.threshold);
+  __syncthreads();  // every contrast is in before anyone compares with a neighbour's
+  tile.mark(corners, origin, job.options);
+
+  const auto row = static_cast<int>(threadIdx.x / tile_type::words_per_row);
+  if (row >= 1 && row <= tile_height && origin.y + row < job.image.height()) {
+    const std::int64_t tile_row = std::int64_t{origin.y + row} * tiles_across + tile_x;
+    marks.frame<std::uint32_t>(place.frame)[tile_row * tile_type::words_per_row + threadIdx.x % tile_type::words_per_row] = tile.own_marks();
+  }
+}
+
+template <class Pixel>
+struct emit_corner {
+  image_view<const Pixel> image;
+  divider plane_rows;
+
+  __device__ keypoint operator()(int frame, std::int64_t position) const {
+    const auto [row, plane_x] = plane_rows.divide(position);
+    const auto y = static_cast<int>(row);
+    const auto column = static_cast<unsigned>(plane_x);
+    const auto x = static_cast<int>(column / tile_columns * tile_width + column % tile_columns - tile_margin);
+    const auto* centre = reinterpret_cast<const std::byte*>(&image(x, y, frame));
+    const int contrast = contrast_at([&](int dx, int dy) {
+      return __ldg(reinterpret_cast<const Pixel*>(centre + dy * image.row_stride()) + dx);
+    });
+    return {static_cast<float>(x), static_cast<float>(y), static_cast<float>(contrast - 1)};
+  }
+};
+
+template <class Pixel>
+void find_corners(call& call, const fast_job<Pixel>& job) {
+  const int tiles_across = divide_up(job.image.width() - ring_radius, tile_width);
+  const int tiles_per_frame = tiles_across * divide_up(job.image.height(), tile_height);
+  const std::int64_t plane_width = std::int64_t{tiles_across} * tile_columns;
+  const mark_plane marks = shape::reserve(call, plane_width * job.image.height(), job.image.batch());
+  launch(call, mark_corners<Pixel>, {std::int64_t{tiles_per_frame} * job.image.batch(), tile_warps * warp_size}, job, marks,
+         tiles_across, tiles_per_frame);
+  scatter<shape>(call, marks, emit_corner<Pixel>{job.image, divider{plane_width}}, job.corners);
+}
+
+}  // namespace
+
+void fast_on_gpu(call& call, const fast_job<std::uint8_t>& job) { find_corners(call, job); }
+void fast_on_gpu(call& call, const fast_job<std::uint16_t>& job) { find_corners(call, job); }
+
+}  // namespace muster::detail
