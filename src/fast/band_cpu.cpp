@@ -1,9 +1,11 @@
 // FAST over one band of rows, a SIMD vector of pixels at a time.
 //
-// A pixel's margin is how far its best arc passes the threshold by, or 0 if it isn't a corner. Each step
-// leaves a bit for each vector that the next must look at, so no branch depends on a single vector's pixels.
+// Each step leaves a bit for each vector that the next must look at, so that no branch depends on the pixels
+// of a single vector.
 
 #include "fast/band_cpu.hpp"
+
+#include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <array>
@@ -19,82 +21,14 @@
 #include <hwy/highway.h>
 
 #include "core/lane_bits-inl.hpp"
+#include "fast/row_rings-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace muster::detail::HWY_NAMESPACE {
 namespace {
 
+constexpr int prefetch_rows = 2;
 constexpr int ring_rows = 2 * ring_radius + 1;
-
-struct brighter {
-  template <class Vector>
-  static Vector lower(const Vector& a, const Vector& b) {
-    return hn::Min(a, b);
-  }
-  template <class Vector>
-  static Vector higher(const Vector& a, const Vector& b) {
-    return hn::Max(a, b);
-  }
-};
-
-struct darker {
-  template <class Vector>
-  static Vector lower(const Vector& a, const Vector& b) {
-    return hn::Max(a, b);
-  }
-  template <class Vector>
-  static Vector higher(const Vector& a, const Vector& b) {
-    return hn::Min(a, b);
-  }
-};
-
-// The rings of one row's pixels. Column 0 is the first that is outside the border.
-template <class Pixel>
-class row_rings {
- public:
-  using vector = hn::Vec<word_tag<Pixel>>;
-
-  HWY_INLINE row_rings(const Pixel* centres, std::int64_t stride, int threshold)
-      : threshold_(hn::Set(tag, static_cast<Pixel>(threshold))), centres_(centres), stride_(stride) {}
-
-  // Every arc has one of each two opposite pixels, so a few such pairs bound the margin from above.
-  template <int Pairs>
-  [[nodiscard]] HWY_INLINE vector margin_bound(int column) const {
-    constexpr int opposite = ring_size / 2;
-    vector bright = hn::Max(load(0, column), load(opposite, column));
-    vector dark = hn::Min(load(0, column), load(opposite, column));
-    MUSTER_UNROLL
-    for (int index = opposite / Pairs; index < opposite; index += opposite / Pairs) {
-      bright = hn::Min(bright, hn::Max(load(index, column), load(index + opposite, column)));
-      dark = hn::Max(dark, hn::Min(load(index, column), load(index + opposite, column)));
-    }
-    return margin_of(bright, dark, column);
-  }
-
-  [[nodiscard]] HWY_INLINE vector margin(int column) const {
-    vector ring[ring_size];
-    MUSTER_UNROLL
-    for (int index = 0; index < ring_size; ++index) ring[index] = load(index, column);
-    return margin_of(best_arc<brighter>(ring), best_arc<darker>(ring), column);
-  }
-
- private:
-  static constexpr word_tag<Pixel> tag{};
-
-  [[nodiscard]] HWY_INLINE vector load(int index, int column) const {
-    return hn::LoadU(tag, centres_ + (ring_y(index) * stride_ + ring_x(index)) + column);
-  }
-
-  [[nodiscard]] HWY_INLINE vector margin_of(vector bright, vector dark, int column) const {
-    const vector centre = hn::LoadU(tag, centres_ + column);
-    const vector contrast = hn::Max(hn::SaturatedSub(bright, centre), hn::SaturatedSub(centre, dark));
-    return hn::SaturatedSub(contrast, threshold_);
-  }
-
-  vector threshold_;
-  const Pixel* centres_;
-  std::int64_t stride_;
-};
 
 template <class Pixel>
 class band_search {
@@ -157,8 +91,10 @@ class band_search {
     const row_rings<Pixel> rings{job_.image.row(y, frame_) + ring_radius,
                                  job_.image.row_stride() / std::int64_t{sizeof(Pixel)},
                                  job_.options.threshold};
+    const Pixel* ahead =
+        job_.image.row(std::min(y + ring_radius + prefetch_rows, job_.image.height() - 1), frame_);
     for (int first = 0; first < vectors_; first += group_size) {
-      row.occupied[first / group_size] = score_group(rings, first, row.margins);
+      row.occupied[first / group_size] = score_group(rings, first, ahead, row.margins);
     }
   }
 
@@ -170,13 +106,18 @@ class band_search {
     }
   }
 
-  // Two bounds, each dearer and tighter than the last, weed out vectors before they are scored.
-  HWY_INLINE std::uint64_t score_group(const row_rings<Pixel>& rings, int first,
+  // Two bounds, the second dearer and tighter, weed out vectors before they are scored. The first also asks
+  // for a row ahead, since reads that come in bursts defeat the hardware's prefetcher.
+  HWY_INLINE std::uint64_t score_group(const row_rings<Pixel>& rings, int first, const Pixel* ahead,
                                        Pixel* HWY_RESTRICT margins) const {
+    const int last_bit = std::min(vectors_ - first, group_size) - 1;
     std::uint64_t possible = 0;
-    for (int index = std::min(first + group_size, vectors_) - 1; index >= first; --index) {
-      possible = 2 * possible + any(rings.template margin_bound<2>(column_of(index)));
+    for (int bit = 0; bit < last_bit; ++bit) {
+      const int column = (first + bit) * lanes;
+      hwy::Prefetch(ahead + column);
+      possible |= any(rings.template margin_bound<1>(column)) << bit;
     }
+    possible |= any(rings.template margin_bound<1>(column_of(first + last_bit))) << last_bit;
     std::uint64_t likely = 0;
     for (; possible != 0; possible &= possible - 1) {
       const int bit = std::countr_zero(possible);

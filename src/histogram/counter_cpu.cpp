@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -128,10 +129,22 @@ void pixel_counter::add_by_slot(const std::byte* samples, int count) {
     slots_.find(samples + done * job_.sample_size, std::span{slots}.first(size));
     if (plan_.tables != 0) {
       count_indices(slots.data(), size, plan_, counters_);
-      continue;
+    } else {
+      add_without_tables(std::span{slots}.first(size));
     }
-    for (int channel = 0; channel < job_.channels; ++channel) {
-      for (int index = channel; index < size; index += job_.channels) add_to_output(channel, slots[index], 1);
+  }
+}
+
+// A run of equal slots is one addition, which spares the threads most of their fights over a busy bin.
+void pixel_counter::add_without_tables(std::span<const std::uint32_t> slots) const {
+  const std::size_t step = job_.channels;
+  for (int channel = 0; channel < job_.channels; ++channel) {
+    std::uint64_t run = 0;
+    for (std::size_t index = channel; index < slots.size(); index += step) {
+      ++run;
+      if (index + step >= slots.size() || slots[index + step] != slots[index]) {
+        add_to_output(channel, slots[index], std::exchange(run, 0));
+      }
     }
   }
 }

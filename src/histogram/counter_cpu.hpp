@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "histogram/slots_cpu.hpp"
 
@@ -21,7 +22,8 @@ struct table_plan {
   static table_plan of(const histogram_job& job, std::int64_t pixels);
 
   // One cache line more than needed, so that the same counter of each table is in another cache set.
-  static constexpr std::int64_t stride_for(std::int64_t size) { return size + 16; }
+  static constexpr int counters_per_line = 16;
+  static constexpr std::int64_t stride_for(std::int64_t size) { return size + counters_per_line; }
   [[nodiscard]] std::int64_t stride() const { return stride_for(size); }
   [[nodiscard]] std::int64_t counters() const { return tables * stride(); }
 };
@@ -44,6 +46,7 @@ class pixel_counter {
  private:
   void add_equal_pixels(const std::byte* pixel, int count);
   void add_by_slot(const std::byte* samples, int count);
+  void add_without_tables(std::span<const std::uint32_t> slots) const;
   void flush_channel(int channel);
   void add_to_output(int channel, std::uint32_t slot, std::uint64_t amount) const;
 
