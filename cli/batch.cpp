@@ -1,0 +1,145 @@
+#include "batch.hpp"
+
+#include <fmt/core.h>
+
+#include <new>
+#include <opencv2/core.hpp>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "device.hpp"
+#include "draw/backdrop.hpp"
+#include "errors.hpp"
+#include "io/image_file.hpp"
+#include "io/inputs.hpp"
+#include "io/output_plan.hpp"
+#include "io/read_ahead.hpp"
+#include "pixels/staging.hpp"
+
+namespace muster::cli {
+namespace {
+
+// Passes on what the decoder said, and returns whether there is an image.
+bool report_reading(const std::string& path, const decoded_image& image) {
+  for (const std::string& note : image.notes) say(path, note);
+  if (!image.failure.empty()) say(path, image.failure);
+  return image.failure.empty();
+}
+
+cv::Mat read_mask(const std::string& path) {
+  const decoded_image image = read_image(path, {.colour = true});
+  if (!report_reading(path, image)) throw std::runtime_error{"--mask can't be read, so nothing was done"};
+  cv::Mat excluded;
+  cv::inRange(image.pixels, cv::Scalar::all(0), cv::Scalar::all(0), excluded);
+  return ~excluded;
+}
+
+// Reports a failure of `step` under the file's name. Only a failure to write the table stops the batch.
+template <class Step>
+bool attempt(const std::string& path, const Step& step) {
+  try {
+    step();
+    return true;
+  } catch (const write_error&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    say(path, "there isn't enough memory");
+  } catch (const cv::Exception& error) {
+    say(path, error.err);
+  } catch (const std::exception& error) {
+    say(path, error.what());
+  }
+  return false;
+}
+
+class batch {
+ public:
+  batch(const batch_options& options, context& context, command& work)
+      : options_(options),
+        work_(work),
+        paths_(list_inputs(options.inputs)),
+        pictures_(all_pictures()),
+        plan_(options, paths_, pictures_),
+        host_mask_(options.mask ? read_mask(*options.mask) : cv::Mat{}),
+        mask_staging_(context),
+        backdrop_(context),
+        rows_(options.table, work.columns()) {
+    if (options.mask) mask_ = mask_staging_.upload(host_mask_).as<std::uint8_t>();
+  }
+
+  int run(int threads) {
+    plan_.make_folders();
+    read_ahead reader{
+        paths_, {.colour = work_.wants_colour(), .original = options_.draw.has_value()}, threads};
+    std::size_t failures = 0;
+    for (std::size_t index = 0; index < paths_.size(); ++index) {
+      if (paths_.size() > 1) show_progress(index, paths_.size());
+      if (!process(paths_[index], reader.next())) ++failures;
+    }
+    hide_progress();
+    // With nothing to show, an earlier table at that path is worth more than an empty one.
+    if (has_results_) rows_.commit();
+    if (failures > 0 && paths_.size() > 1) say(fmt::format("{} of {} files failed", failures, paths_.size()));
+    return failures == 0 ? exit_done : exit_failed;
+  }
+
+ private:
+  std::vector<picture_request> all_pictures() {
+    std::vector<picture_request> pictures = work_.pictures();
+    const auto draw = [this](const frame& input) {
+      cv::Mat canvas = backdrop_.render(original_, input.host_mask);
+      work_.draw(input, canvas);
+      return canvas;
+    };
+    if (options_.draw) pictures.push_back({"--draw", *options_.draw, options_.command_name, draw});
+    return pictures;
+  }
+
+  bool process(const std::string& path, const decoded_image& image) {
+    if (!report_reading(path, image)) return false;
+    original_ = image.original;
+    const frame input{path, rows_.file_name(path), image.pixels, host_mask_, mask_};
+    if (!attempt(path, [&] { write_rows(input); })) return false;
+
+    bool all_saved = true;
+    for (const picture_request& picture : pictures_) {
+      all_saved &= attempt(path, [&] { write_image(plan_.path_of(picture, path), picture.render(input)); });
+    }
+    return all_saved;
+  }
+
+  void write_rows(const frame& input) {
+    if (!host_mask_.empty() && host_mask_.size() != input.pixels.size()) {
+      throw std::runtime_error{fmt::format("the image is {} x {}, but the mask is {} x {}", input.pixels.cols,
+                                           input.pixels.rows, host_mask_.cols, host_mask_.rows)};
+    }
+    work_.process(input, rows_);
+    rows_.flush();
+    has_results_ = true;
+  }
+
+  const batch_options& options_;
+  command& work_;
+  std::vector<std::string> paths_;
+  std::vector<picture_request> pictures_;
+  output_plan plan_;
+  cv::Mat host_mask_;
+  staging mask_staging_;
+  mask_view mask_;
+  backdrop backdrop_;
+  cv::Mat original_;  // of the current file, for --draw
+  table rows_;
+  bool has_results_ = false;
+};
+
+}  // namespace
+
+int run_batch(const batch_options& options, const command_factory& make_command) {
+  // Files are the unit of parallel decoding, and OpenCV's own threads would exceed --threads.
+  cv::setNumThreads(0);
+  const std::unique_ptr<context> context = open_device(options.device, options.threads);
+  const std::unique_ptr<command> work = make_command(*context);
+  return batch{options, *context, *work}.run(cpu_context{options.threads}.threads());
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <opencv2/core/mat.hpp>
+#include <string>
+#include <vector>
+
+#include "io/table.hpp"
+#include "muster/image.hpp"
+
+namespace muster::cli {
+
+// One input file, decoded.
+struct frame {
+  std::string path;
+  table::text name;   // for the table's first column
+  cv::Mat pixels;     // gray, or BGR if the file has colour and the command wants it
+  cv::Mat host_mask;  // 255 where --mask admits a pixel; empty without a mask
+  mask_view mask;     // the same, in the context's memory
+};
+
+// An image that a command makes of each input.
+struct picture_request {
+  std::string flag;   // the option that asked for it
+  std::string path;   // that option's value: a file, or a folder
+  std::string label;  // names the picture within a folder
+  std::function<cv::Mat(const frame&)> render;
+};
+
+// The part of a command that differs from the others. One object serves all files, and so keeps its buffers.
+// To fail a file, throw: the batch reports it under the file's name and goes on.
+class command {
+ public:
+  command() = default;
+  command(const command&) = delete;
+  command(command&&) = delete;
+  command& operator=(const command&) = delete;
+  command& operator=(command&&) = delete;
+  virtual ~command() = default;
+
+  [[nodiscard]] virtual std::vector<std::string> columns() const = 0;
+  [[nodiscard]] virtual bool wants_colour() const { return false; }
+
+  // The pictures asked for, other than --draw's. They are rendered after process.
+  [[nodiscard]] virtual std::vector<picture_request> pictures() const { return {}; }
+
+  virtual void process(const frame& input, table& rows) = 0;
+
+  // Draws the result of the last process on `canvas`, which shows that input in 8-bit BGR.
+  virtual void draw(const frame& input, cv::Mat& canvas) = 0;
+};
+
+}  // namespace muster::cli

@@ -1,0 +1,128 @@
+#include "io/image_file.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+#include <system_error>
+
+#include "errors.hpp"
+#include "io/decoder_messages.hpp"
+#include "io/output_file.hpp"
+
+namespace muster::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Unlike IMREAD_UNCHANGED, these turn the image upright, and drop its alpha.
+constexpr int own_depth_and_colour = cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR;
+
+// OpenCV gives no cause for any of these, and would wait for ever on a pipe.
+void check_file(const std::string& path) {
+  if (access(path.c_str(), R_OK) != 0) throw std::runtime_error{std::generic_category().message(errno)};
+  if (fs::is_directory(path)) throw std::runtime_error{"the folder has no images"};
+  if (!fs::is_regular_file(path)) throw std::runtime_error{"not a regular file; save the image to one first"};
+  if (fs::file_size(path) == 0) throw std::runtime_error{"the file is empty"};
+}
+
+bool has_more_pages(const std::string& path) {
+  try {
+    return cv::imcount(path) > 1;
+  } catch (const cv::Exception&) {
+    return true;  // the first page was read, so the fault is in a later one
+  }
+}
+
+cv::Mat decode(const std::string& path, std::vector<std::string>& notes) {
+  cv::Mat image;
+  bool more_pages = false;
+  collect_decoder_messages(notes, [&] {
+    image = cv::imread(path, own_depth_and_colour);
+    more_pages = !image.empty() && has_more_pages(path);
+  });
+  for (std::string& line : notes) line.insert(0, "the decoder says: ");
+  if (image.empty()) {
+    throw std::runtime_error{
+        cv::haveImageReader(path)
+            ? "can't be decoded: it is damaged, cut off, or has an unsupported pixel type"
+            : "not an image, or not in a format that muster reads"};
+  }
+  if (more_pages) notes.emplace_back("the file has several pages, and only the first page was read");
+  if (image.depth() == CV_64F) {
+    image.convertTo(image, CV_32F);
+    notes.emplace_back("64-bit floats were rounded to 32 bits");
+  }
+  return image;
+}
+
+cv::Mat gray_of(const cv::Mat& image) {
+  if (image.channels() == 1) return image;
+  cv::Mat gray;
+  if (image.depth() == CV_8U || image.depth() == CV_16U || image.depth() == CV_32F) {
+    cv::cvtColor(image, gray, cv::COLOR_BGR2GRAY);
+    return gray;
+  }
+  // cvtColor takes no signed integers.
+  cv::Mat as_floats;
+  image.convertTo(as_floats, CV_32F);
+  cv::cvtColor(as_floats, gray, cv::COLOR_BGR2GRAY);
+  gray.convertTo(gray, image.depth());
+  return gray;
+}
+
+std::string cause_of(const cv::Exception& error) {
+  if (error.func == "validateInputImageSize") {
+    return "too large: the limit is 2^30 (1073741824) pixels, and 2^20 (1048576) on a side";
+  }
+  return "can't be decoded: " + error.err;
+}
+
+std::string format_of(const std::string& path) {
+  const std::string extension = fs::path{path}.extension().string();
+  return extension.empty() ? ".png" : extension;
+}
+
+}  // namespace
+
+decoded_image read_image(const std::string& path, const read_options& options) {
+  decoded_image result;
+  try {
+    check_file(path);
+    const cv::Mat image = decode(path, result.notes);
+    result.pixels = options.colour ? image : gray_of(image);
+    if (options.original) result.original = image;
+  } catch (const cv::Exception& error) {
+    result.failure = cause_of(error);
+  } catch (const std::exception& error) {
+    result.failure = error.what();
+  }
+  return result;
+}
+
+bool seems_an_image(const std::string& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return false;
+  if (fs::path{path}.has_extension() && can_write_image(path)) return true;
+  return fs::is_regular_file(path, ignored) && access(path.c_str(), R_OK) == 0 && cv::haveImageReader(path);
+}
+
+bool can_write_image(const std::string& path) { return cv::haveImageWriter(format_of(path)); }
+
+void write_image(const std::string& path, const cv::Mat& image) {
+  std::vector<unsigned char> bytes;
+  if (!cv::imencode(format_of(path), image, bytes)) throw std::runtime_error{"can't encode " + path};
+  try {
+    output_file file{path};
+    file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    file.commit();
+  } catch (const write_error& error) {
+    // A picture that can't be written fails its own input, and not the whole batch.
+    throw std::runtime_error{error.what()};
+  }
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "options.hpp"
+
+namespace muster::cli {
+
+// Decides where each picture goes. A picture option names a file, for one input, or a folder, which gets
+// NAME.LABEL.png for each input NAME.
+class output_plan {
+ public:
+  // Throws usage_error if any output would replace an input, the mask or another output, under any name.
+  output_plan(const batch_options& options, const std::vector<std::string>& inputs,
+              const std::vector<picture_request>& pictures);
+
+  void make_folders() const;
+
+  [[nodiscard]] std::string path_of(const picture_request& picture, const std::string& input) const;
+
+ private:
+  std::vector<std::string> folders_;
+};
+
+}  // namespace muster::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/output_file.hpp"
+#include "options.hpp"
+
+namespace muster::cli {
+
+// Writes rows as CSV or JSON Lines. Numbers are the shortest that read back exactly, in any locale.
+class table {
+ public:
+  // A cell's text, escaped once for all the rows that have it.
+  struct text {
+    std::string encoded;
+  };
+
+  table(const table_options& options, const std::vector<std::string>& columns);
+
+  [[nodiscard]] text encode(const std::string& words) const;
+
+  // Like encode, for a path, which may not be UTF-8 and which a spreadsheet mustn't take for a formula.
+  [[nodiscard]] text file_name(const std::string& path) const;
+
+  // One cell for each column: a text, a finite number, or std::nullopt.
+  template <class... Cells>
+  void row(const Cells&... cells) {
+    auto lead_in = lead_ins_.begin();
+    ((pending_ += *lead_in++, append(cells)), ...);
+    end_row();
+  }
+
+  // Nothing is written, not even the header, before the first flush.
+  void flush();
+  void commit();
+
+ private:
+  void append(const text& cell) { pending_ += cell.encoded; }
+  void append(std::nullopt_t /*missing*/);
+  void append(int number);
+  void append(std::uint64_t number);
+  void append(double number);
+  void end_row();
+
+  bool is_json_;
+  std::vector<std::string> lead_ins_;  // what comes before each column's cell
+  std::string pending_;
+  output_file file_;
+};
+
+}  // namespace muster::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+
+#include "pixels/value_ranks.hpp"
+
+namespace muster::cli {
+
+// Maps a value v to (v − origin) × gain.
+struct value_scale {
+  double origin = 0;
+  double gain = 1;
+};
+
+// The scale that takes `span` to [0, top].
+value_scale stretch(const value_span& span, double top);
+
+// The image scaled, rounded and clamped to `depth`, which is CV_8U or CV_16U. NaN becomes 0.
+cv::Mat rescale(const cv::Mat& image, const value_scale& scale, int depth);
+
+}  // namespace muster::cli

@@ -1,0 +1,21 @@
+#include "pixels/staging.hpp"
+
+#include "muster/adapters/opencv.hpp"
+
+namespace muster::cli {
+
+staged_image staging::upload(const cv::Mat& image) {
+  const cv::Mat packed = image.isContinuous() ? image : image.clone();
+  const auto size = static_cast<std::int64_t>(packed.total() * packed.elemSize());
+  if (bytes_.size() < size) {
+    bytes_ = {};  // so that the two are never held at once
+    bytes_ = array<std::byte>{context_, size};
+  }
+  const array_view<const std::byte> source{reinterpret_cast<const std::byte*>(packed.data), memory_kind::host,
+                                           size};
+  muster::upload(context_, source, bytes_.slice(0, size));
+  return {
+      bytes_.data(), bytes_.memory(), view_of(packed).type(), packed.channels(), {packed.cols, packed.rows}};
+}
+
+}  // namespace muster::cli

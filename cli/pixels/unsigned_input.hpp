@@ -1,0 +1,34 @@
+#pragma once
+
+#include "command.hpp"
+#include "pixels/staging.hpp"
+#include "pixels/value_ranks.hpp"
+
+namespace muster::cli {
+
+// A gray image of any type, made fit for an operation that takes only 8- and 16-bit unsigned integers and
+// looks only at their differences.
+struct unsigned_image {
+  staged_image pixels;
+  mask_view mask;            // --mask, less the surroundings of NaN and infinite pixels
+  double gain = 1;           // a difference in the file's units, times this, is one in `pixels`
+  double typical_width = 0;  // of the values present, in the file's units; 255 for any 8-bit image
+};
+
+// Shifts integers where that is exact, and otherwise scales to 16 bits and says so.
+class unsigned_input {
+ public:
+  explicit unsigned_input(context& context) : pixels_(context), mask_(context), ranks_(context) {}
+
+  // `reach` is how far from a pixel the operation looks. The result lasts until the next call.
+  unsigned_image prepare(const frame& input, int reach);
+
+ private:
+  mask_view mask_non_finite(const frame& input, int reach);
+
+  staging pixels_;
+  staging mask_;
+  value_ranks ranks_;
+};
+
+}  // namespace muster::cli
