@@ -20,9 +20,9 @@ if(MUSTER_HAS_CUDA)
   file(GLOB gpu_sources CONFIGURE_DEPENDS */*.cu)
   target_sources(muster PRIVATE ${gpu_sources})
   set_source_files_properties(core/without_cuda.cpp PROPERTIES HEADER_FILE_ONLY ON)
-  # The standard comes with cxx_std_20, so that a project with no CUDA language can link muster too.
-  set_target_properties(muster PROPERTIES CUDA_STANDARD 20)
-  target_compile_options(muster PUBLIC $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
+  # A target that links muster gets C++20 in its CUDA files too, unless it names a standard itself.
+  set(default_standard $<$<NOT:$<BOOL:$<TARGET_PROPERTY:CUDA_STANDARD>>>:-std=c++20>)
+  target_compile_options(muster PUBLIC "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda;${default_standard}>")
   if(CMAKE_CUDA_RUNTIME_LIBRARY STREQUAL "Shared")
     target_link_libraries(muster PUBLIC CUDA::cudart)
   else()
