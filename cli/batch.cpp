@@ -59,8 +59,8 @@ class batch {
         work_(work),
         paths_(list_inputs(options.inputs)),
         pictures_(all_pictures()),
-        plan_(options, paths_, pictures_),
         host_mask_(options.mask ? read_mask(*options.mask) : cv::Mat{}),
+        plan_(options, paths_, pictures_),
         mask_staging_(context),
         backdrop_(context),
         rows_(options.table, work.columns()) {
@@ -68,7 +68,6 @@ class batch {
   }
 
   int run(int threads) {
-    plan_.make_folders();
     read_ahead reader{
         paths_, {.colour = work_.wants_colour(), .original = options_.draw.has_value()}, threads};
     std::size_t failures = 0;
@@ -122,8 +121,8 @@ class batch {
   command& work_;
   std::vector<std::string> paths_;
   std::vector<picture_request> pictures_;
-  output_plan plan_;
   cv::Mat host_mask_;
+  output_plan plan_;
   staging mask_staging_;
   mask_view mask_;
   backdrop backdrop_;

@@ -8,7 +8,7 @@
 int main(int argc, char** argv) {
   namespace cli = muster::cli;
   try {
-    cli::guard_outputs_from_signals();
+    cli::guard_outputs();
     return cli::run_command_line(argc, argv);
   } catch (const cli::usage_error& error) {
     cli::say(error.what());

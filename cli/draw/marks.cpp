@@ -2,28 +2,39 @@
 
 #include <algorithm>
 #include <cmath>
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
 namespace muster::cli {
 namespace {
 
 // Sizes are for a canvas up to this long, and grow with a longer one so that they show when it is reduced.
 constexpr double reference_side = 1000;
-constexpr double weakest_radius = 1.5;
-constexpr double strongest_radius = 6;
-
-// OpenCV draws between pixels when given fixed-point coordinates.
-constexpr int fraction_bits = 4;
-
-int fixed_point(double value) { return cvRound(value * (1 << fraction_bits)); }
+constexpr double weakest_radius = 1.2;
+constexpr double strongest_radius = 5.5;
+constexpr double line_width = 1.1;
 
 // `strength` is from 0 to 1.
-cv::Scalar colour_of(double strength) {
-  const cv::Scalar green{170, 255, 60};
-  const cv::Scalar yellow{50, 230, 255};
-  const cv::Scalar red{90, 60, 255};
+cv::Vec3d colour_of(double strength) {
+  const cv::Vec3d cyan{255, 235, 40};
+  const cv::Vec3d yellow{50, 230, 255};
+  const cv::Vec3d red{90, 60, 255};
   const double step = 2 * strength;
-  return step < 1 ? green + (yellow - green) * step : yellow + (red - yellow) * (step - 1);
+  return step < 1 ? cyan + (yellow - cyan) * step : yellow + (red - yellow) * (step - 1);
+}
+
+// cv::circle makes a diamond of a ring this small.
+void draw_ring(cv::Mat& canvas, cv::Point2d centre, double radius, double width, const cv::Vec3d& colour) {
+  const int reach = cvCeil(radius + width);
+  const cv::Rect around{cvRound(centre.x) - reach, cvRound(centre.y) - reach, 2 * reach + 1, 2 * reach + 1};
+  const cv::Rect visible = around & cv::Rect{{}, canvas.size()};
+  for (int y = visible.y; y < visible.br().y; ++y) {
+    for (int x = visible.x; x < visible.br().x; ++x) {
+      const double off_line = std::abs(cv::norm(cv::Point2d(x, y) - centre) - radius);
+      const double covered = std::clamp((width + 1) / 2 - off_line, 0.0, 1.0);
+      auto& pixel = canvas.at<cv::Vec3b>(y, x);
+      pixel = cv::Vec3d(pixel) * (1 - covered) + colour * covered;
+    }
+  }
 }
 
 }  // namespace
@@ -40,10 +51,10 @@ void mark_keypoints(cv::Mat& canvas, std::vector<keypoint> keypoints) {
   const double spread = keypoints.back().score - weakest;
   const double zoom = std::max(1.0, std::max(canvas.cols, canvas.rows) / reference_side);
   for (const keypoint& corner : keypoints) {
-    const double strength = spread > 0 ? (corner.score - weakest) / spread : 1;
+    // Most corners are weak, and the root spreads them over more of the colours.
+    const double strength = spread > 0 ? std::sqrt((corner.score - weakest) / spread) : 1;
     const double radius = zoom * std::lerp(weakest_radius, strongest_radius, strength);
-    cv::circle(canvas, {fixed_point(corner.x), fixed_point(corner.y)}, fixed_point(radius),
-               colour_of(strength), static_cast<int>(zoom), cv::LINE_AA, fraction_bits);
+    draw_ring(canvas, {corner.x, corner.y}, radius, zoom * line_width, colour_of(strength));
   }
 }
 

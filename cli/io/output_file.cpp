@@ -149,7 +149,11 @@ void output_file::fail() const {
   throw write_error{fmt::format("can't write {}: {}", name_, std::generic_category().message(errno))};
 }
 
-void guard_outputs_from_signals() {
+void guard_outputs() {
+  // If the caller closed standard error, an output would take its number, and the messages with it.
+  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(standard, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
   for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // What the caller ignores, as nohup does, stays ignored.

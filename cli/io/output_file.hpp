@@ -36,7 +36,8 @@ class output_file {
 // Where writing to `path` would land: at the end of its links, even if no file is there yet.
 std::filesystem::path landing_place(const std::string& path);
 
-// Makes a closed pipe or a file size limit an error to report, and an interrupt remove unfinished files.
-void guard_outputs_from_signals();
+// Call this first. It makes a closed pipe or a file size limit an error to report, and has an interrupt
+// remove unfinished files.
+void guard_outputs();
 
 }  // namespace muster::cli

@@ -19,13 +19,13 @@ namespace fs = std::filesystem;
 // The same for all names of one file, whether or not it exists yet. Empty for a device such as /dev/null or
 // a terminal, which holds nothing to lose.
 std::string identity_of(const fs::path& place) {
-  struct stat file{};
-  if (stat(place.c_str(), &file) == 0) {
-    return S_ISCHR(file.st_mode) ? "" : fmt::format("{}:{}", file.st_dev, file.st_ino);
-  }
   std::error_code failure;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(place, failure), failure);
-  return (failure ? place : resolved).string();
+  fs::path resolved = fs::weakly_canonical(fs::absolute(place, failure), failure);
+  if (failure) resolved = place;
+  // The resolved name finds a file that is reached through a folder still to be made, as in new/../old.png.
+  struct stat file{};
+  if (stat(place.c_str(), &file) != 0 && stat(resolved.c_str(), &file) != 0) return resolved.string();
+  return S_ISCHR(file.st_mode) ? "" : fmt::format("{}:{}", file.st_dev, file.st_ino);
 }
 
 // The files that are spoken for, each with the words that describe its role.
@@ -83,6 +83,7 @@ output_plan::output_plan(const batch_options& options, const std::vector<std::st
       files.write(path, fmt::format("{} {} (of {})", picture.flag, path, input));
     }
   }
+  make_folders();
 }
 
 void output_plan::make_folders() const {

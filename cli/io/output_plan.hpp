@@ -13,14 +13,15 @@ namespace muster::cli {
 class output_plan {
  public:
   // Throws usage_error if any output would replace an input, the mask or another output, under any name.
+  // Otherwise makes the folders.
   output_plan(const batch_options& options, const std::vector<std::string>& inputs,
               const std::vector<picture_request>& pictures);
-
-  void make_folders() const;
 
   [[nodiscard]] std::string path_of(const picture_request& picture, const std::string& input) const;
 
  private:
+  void make_folders() const;
+
   std::vector<std::string> folders_;
 };
 

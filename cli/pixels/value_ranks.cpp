@@ -16,7 +16,7 @@ constexpr std::uint32_t first_positive_bin = half_word_values / 2;
 constexpr int non_finite_bins = 1 << 7;
 
 // The typical span leaves out one sample in this many at each end.
-constexpr std::uint64_t samples_per_outlier = 10'000;
+constexpr std::uint64_t samples_per_outlier = 1000;
 
 struct place {
   std::uint32_t bin = 0;
