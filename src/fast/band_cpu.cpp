@@ -87,7 +87,10 @@ class band_search {
   void score_row(int y, margin_row row) const {
     clear(row);
     if (y < ring_radius || y >= job_.image.height() - ring_radius) return;
-    if (columns_ < lanes) return score_narrow_row(y, row);
+    if (columns_ < lanes) {
+      score_narrow_row(y, row);
+      return;
+    }
     const row_rings<Pixel> rings{job_.image.row(y, frame_) + ring_radius,
                                  job_.image.row_stride() / std::int64_t{sizeof(Pixel)},
                                  job_.options.threshold};

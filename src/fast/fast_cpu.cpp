@@ -68,7 +68,8 @@ class corner_search {
     job_.corners.states()[frame] = {.found = static_cast<std::uint64_t>(found)};
   }
 
-  std::int64_t find(std::int64_t worker, int frame, int part, std::span<keypoint> corners) const {
+  [[nodiscard]] std::int64_t find(std::int64_t worker, int frame, int part,
+                                  std::span<keypoint> corners) const {
     const auto row = [&](int index) {
       return ring_radius + static_cast<int>(split_.start(index, inner_rows_));
     };
@@ -86,7 +87,7 @@ class corner_search {
     if (end - first <= stage_size_) {
       std::ranges::copy(stage(frame, part).first(target.size()), target.begin());
     } else {
-      find(worker, frame, part, target);
+      static_cast<void>(find(worker, frame, part, target));
     }
   }
 

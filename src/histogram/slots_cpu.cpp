@@ -25,13 +25,12 @@ void bin_each(const integer_binner binner, const std::byte* HWY_RESTRICT samples
 
 void bin_integers(const integer_binner& binner, int sample_size, const std::byte* samples,
                   std::span<std::uint32_t> slots) {
-  switch (sample_size) {
-    case sizeof(std::uint8_t):
-      return bin_each<std::uint8_t>(binner, samples, slots);
-    case sizeof(std::uint16_t):
-      return bin_each<std::uint16_t>(binner, samples, slots);
-    default:
-      return bin_each<std::uint32_t>(binner, samples, slots);
+  if (sample_size == sizeof(std::uint8_t)) {
+    bin_each<std::uint8_t>(binner, samples, slots);
+  } else if (sample_size == sizeof(std::uint16_t)) {
+    bin_each<std::uint16_t>(binner, samples, slots);
+  } else {
+    bin_each<std::uint32_t>(binner, samples, slots);
   }
 }
 

@@ -108,13 +108,12 @@ void mark_rows(const masked_region& input, const key_range range, int frame, std
 
 void mark_samples(const masked_region& input, const key_range& range, int frame, std::int64_t first,
                   std::int64_t count, std::uint64_t* words) {
-  switch (input.items.item_size) {
-    case sizeof(std::uint8_t):
-      return mark_rows<std::uint8_t>(input, range, frame, first, count, bit_writer{words});
-    case sizeof(std::uint16_t):
-      return mark_rows<std::uint16_t>(input, range, frame, first, count, bit_writer{words});
-    default:
-      return mark_rows<std::uint32_t>(input, range, frame, first, count, bit_writer{words});
+  if (input.items.item_size == sizeof(std::uint8_t)) {
+    mark_rows<std::uint8_t>(input, range, frame, first, count, bit_writer{words});
+  } else if (input.items.item_size == sizeof(std::uint16_t)) {
+    mark_rows<std::uint16_t>(input, range, frame, first, count, bit_writer{words});
+  } else {
+    mark_rows<std::uint32_t>(input, range, frame, first, count, bit_writer{words});
   }
 }
 

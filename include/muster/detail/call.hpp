@@ -38,7 +38,7 @@ class call {
   [[nodiscard]] detail::backend& backend() const { return backend_; }
   [[nodiscard]] bool on_gpu() const;
 
-  [[noreturn]] void fail(error_code code, const std::string& message) const;
+  [[noreturn]] void fail(error_code code, const std::string& text) const;
 
   // The sizes, strides and alignment make sense, and the memory is of the context's kind or of the one given.
   void check(const char* name, const region& view) const;

@@ -15,7 +15,7 @@
 #endif
 
 // For loops over arrays that must stay in registers, and for functions that take SIMD vectors.
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 #define MUSTER_UNROLL _Pragma("unroll")
 #elif defined(__GNUC__) && !defined(__CUDACC__)
 #define MUSTER_UNROLL _Pragma("GCC unroll 32")
