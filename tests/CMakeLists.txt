@@ -1,0 +1,64 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(hwy REQUIRED)
+find_package(Threads REQUIRED)
+
+# The tests read the sample photographs as PGM, so that they need no decoder and stay small enough to carry
+# to another machine.
+add_executable(muster-to-pgm tools/to_pgm.cpp)
+muster_warnings(muster-to-pgm)
+muster_link_opencv(muster-to-pgm core imgcodecs)
+set_target_properties(muster-to-pgm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+set(samples_dir ${CMAKE_CURRENT_BINARY_DIR}/samples)
+file(MAKE_DIRECTORY ${samples_dir})
+foreach(file camera.png coins.png rocket.jpg)
+  cmake_path(GET file STEM name)
+  add_custom_command(OUTPUT ${samples_dir}/${name}.pgm
+    COMMAND muster-to-pgm ${PROJECT_SOURCE_DIR}/samples/${file} ${samples_dir}/${name}.pgm
+    DEPENDS muster-to-pgm ${PROJECT_SOURCE_DIR}/samples/${file} VERBATIM)
+  list(APPEND photographs ${samples_dir}/${name}.pgm)
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS
+  main.cpp support/*.cpp reference/*.cpp conformance/*.cpp core/*.cpp operations/*.cpp)
+# These run the user's code on either back end, so without CUDA they are plain C++.
+file(GLOB either_sources CONFIGURE_DEPENDS conformance/*.cu operations/*.cu)
+if(MUSTER_HAS_CUDA)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cu gpu/*.cu)
+else()
+  set_source_files_properties(${either_sources} PROPERTIES LANGUAGE CXX)
+  list(FILTER sources EXCLUDE REGEX "no_round_trip_test")
+endif()
+
+set(skip_status 77)
+add_executable(muster-tests ${sources} ${either_sources} ${gpu_sources} ${photographs})
+muster_warnings(muster-tests)
+muster_link_opencv(muster-tests core features2d)
+target_include_directories(muster-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(muster-tests PRIVATE muster::muster GTest::gtest rapidcheck hwy::hwy Threads::Threads)
+target_compile_definitions(muster-tests PRIVATE
+  MUSTER_TEST_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>
+  MUSTER_TEST_BUILT_SAMPLES="${samples_dir}"
+  MUSTER_TEST_SKIP_STATUS=${skip_status})
+# Test bodies take longer to optimise than to run.
+target_compile_options(muster-tests PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:Debug>>>:-O1>)
+
+# A process for each test would spend most of its time starting CUDA, so CTest runs them in groups.
+function(add_test_group name filter)
+  add_test(NAME library.${name} COMMAND muster-tests --gtest_brief=1 --gtest_filter=${filter})
+  set_tests_properties(library.${name} PROPERTIES SKIP_RETURN_CODE ${skip_status} TIMEOUT 1800)
+endfunction()
+add_test_group(cpu "-*Cuda*:Huge.*")
+add_test_group(cuda "*Cuda*:-Huge.*")
+add_test_group(huge "Huge.*")
+
+# Each .hpp compiles by itself with the host's compiler. -H lists what it includes, which must be nothing of CUDA's.
+file(GLOB_RECURSE plain_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+add_test(NAME library.headers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -H
+  -I ${PROJECT_SOURCE_DIR}/include -isystem ${MUSTER_OPENCV_INCLUDE_DIR} -x c++ ${plain_headers})
+set_tests_properties(library.headers PROPERTIES FAIL_REGULAR_EXPRESSION "cuda_runtime|driver_types|/cuda/std/")
+
+if(MUSTER_BUILD_CLI)
+  add_subdirectory(cli)
+endif()

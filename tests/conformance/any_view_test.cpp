@@ -1,0 +1,109 @@
+// Promise 4: any width, height, pitch and offset; empty images; batches; masks; no read outside a row.
+
+#include "conformance/suite.hpp"
+
+namespace muster::tests {
+namespace {
+
+bool has_rows(const operation& subject) { return subject.input.has_rows(); }
+
+MUSTER_CONFORMANCE_SUITE(AnyView, all_backends, any_operation);
+
+TEST_P(AnyView, OddSizes) {
+  for (const extent size : {extent{1, 1},
+                            {1, 300},
+                            {300, 1},
+                            {2, 3},
+                            {6, 40},
+                            {7, 7},
+                            {31, 9},
+                            {32, 8},
+                            {33, 31},
+                            {64, 64},
+                            {129, 17},
+                            {1025, 8}}) {
+    ASSERT_TRUE(conforms({.size = size, .input_list = history::full}));
+  }
+}
+
+TEST_P(AnyView, EmptyInputReplacesTheOutput) {
+  for (const extent size : {extent{0, 0}, {0, 9}, {9, 0, 2}, {9, 9, 0}}) {
+    ASSERT_TRUE(conforms({.size = size, .capacity = 4}));
+  }
+  EXPECT_TRUE(conforms({.size = {0, 9, 2}, .mask = masking::per_frame}));
+}
+
+TEST_P(AnyView, EveryOffset) {
+  for (int offset = 0; offset <= 16; ++offset) {
+    ASSERT_TRUE(conforms({.size = {53, 10},
+                          .input = {.offset = offset, .row_padding = offset % 4 == 0 ? 0 : 11},
+                          .input_list = history::full,
+                          .output_offset = offset * 3 % 17}));
+  }
+}
+
+TEST_P(AnyView, Batches) {
+  ASSERT_TRUE(conforms({.size = {37, 19, 5}}));
+  ASSERT_TRUE(conforms({.size = {64, 16, 3}, .input = {.frame_padding = 7}}));
+  ASSERT_TRUE(conforms({.size = {9, 8, 70}}));
+}
+
+// A grid's second and third dimensions end at 65,535.
+TEST_P(AnyView, LargeBatch) {
+  const bool has_wide_rows = subject().output.bins * subject().output.channels > 100;
+  EXPECT_TRUE(conforms({.size = {7, 7, has_wide_rows ? 3000 : 66'000}, .capacity = 3}));
+}
+
+TEST_P(AnyView, NeverReadsOutsideARow) {
+  for (const fence fenced : {fence::before_rows, fence::after_rows}) {
+    for (const int width : {1, 13, 70, 259}) {
+      ASSERT_TRUE(conforms({.size = {width, 9},
+                            .input = {.fenced = fenced},
+                            .input_list = history::full,
+                            .mask = width % 2 == 0 ? masking::shared : masking::none,
+                            .mask_layout = {.fenced = fenced}}));
+    }
+  }
+}
+
+MUSTER_CONFORMANCE_SUITE(AnyImage, all_backends, has_rows);
+
+TEST_P(AnyImage, Pitches) {
+  for (const int padding : {1, 15, 19, 467}) {
+    ASSERT_TRUE(conforms({.size = {45, 21, 2}, .input = {.row_padding = padding}}));
+  }
+  EXPECT_TRUE(conforms({.size = {1, 200}, .input = {.row_padding = 2}}));
+}
+
+TEST_P(AnyImage, NegativeZeroAndInterleavedStrides) {
+  for (const layout shape :
+       {layout{.rows = order::backward},
+        {.frames = order::backward},
+        {.offset = 1, .row_padding = 2, .rows = order::backward, .frames = order::backward},
+        {.rows = order::repeated},
+        {.frames = order::repeated},
+        {.rows = order::repeated, .frames = order::repeated},
+        {.interleaved = true}}) {
+    ASSERT_TRUE(conforms({.size = {48, 21, 3}, .input = shape}));
+  }
+}
+
+TEST_P(AnyImage, Masks) {
+  for (const masking mask : {masking::shared, masking::per_frame}) {
+    for (const layout shape : {layout{},
+                               {.offset = 3, .row_padding = 5},
+                               {.rows = order::backward},
+                               {.rows = order::repeated, .frames = order::backward}}) {
+      ASSERT_TRUE(conforms({.size = {80, 21, 3}, .mask = mask, .mask_layout = shape}));
+    }
+  }
+  EXPECT_TRUE(conforms({.input = {.offset = 1, .row_padding = 2}, .mask = masking::shared}));
+}
+
+TEST_P(AnyImage, LargeNarrowAndLargeFlatImages) {
+  EXPECT_TRUE(conforms({.size = {7, 70'001}, .input = {.row_padding = 1}}));
+  EXPECT_TRUE(conforms({.size = {70'001, 7}, .input = {.row_padding = 1}}));
+}
+
+}  // namespace
+}  // namespace muster::tests

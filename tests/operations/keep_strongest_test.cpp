@@ -1,0 +1,156 @@
+#include "muster/keep_strongest.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "muster/fast.hpp"
+#include "reference/reference.hpp"
+#include "support/backends.hpp"
+#include "support/expect.hpp"
+
+namespace muster::tests {
+namespace {
+
+// Scores take `levels` values about zero, so few levels mean many ties.
+std::vector<keypoint> random_keypoints(int count, std::uint32_t levels) {
+  random_numbers random{levels};
+  std::vector<keypoint> items(static_cast<std::size_t>(count));
+  for (keypoint& item : items) {
+    item = {static_cast<float>(random.below(400)) / 4 - 5, static_cast<float>(random.below(400)) / 4 - 5,
+            (static_cast<float>(random.below(levels)) - static_cast<float>(levels) / 3) / 8};
+  }
+  return items;
+}
+
+std::vector<keypoint> strongest_of(context& context, const std::vector<keypoint>& items, std::int64_t count) {
+  const list<keypoint> input{context, std::ssize(items) + 5};
+  const list<keypoint> output{context, count};
+  upload(context, host_view(items), input);
+  keep_strongest(context, input, output);
+  return output.fetch_sync(context);
+}
+
+testing::AssertionResult matches_reference(context& context, const std::vector<keypoint>& items, int count) {
+  return same_items(strongest_of(context, items, count),
+                    reference::strongest(items, static_cast<std::size_t>(count)))
+         << "; the best " << count << " of " << items.size();
+}
+
+std::vector<keypoint> strongest_corners(context& context, const picture<std::uint8_t>& pixels, int count) {
+  const image<std::uint8_t> input = upload(context, pixels.view());
+  const list<keypoint> corners{context, std::ssize(pixels.pixels)};
+  const list<keypoint> best{context, count};
+  fast(context, input, corners, {.suppress = false});
+  keep_strongest(context, corners, best);
+  return best.fetch_sync(context);
+}
+
+MUSTER_BACKEND_SUITE(KeepStrongest);
+
+TEST_P(KeepStrongest, AnyCountOfAnyLength) {
+  for (const int length : {0, 1, 2, 33, 257, 1024, 2049, 5000}) {
+    for (const std::uint32_t levels : {3U, 100'000U}) {
+      const std::vector<keypoint> items = random_keypoints(length, levels);
+      for (const int count : {0, 1, length / 2, std::max(length - 1, 0), length, length + 9}) {
+        ASSERT_TRUE(matches_reference(context(), items, count)) << levels << " levels";
+      }
+    }
+  }
+}
+
+TEST_P(KeepStrongest, LargeLists) {
+  for (const std::uint32_t levels : {1U, 200U, 10'000'000U}) {
+    const std::vector<keypoint> items = random_keypoints(100'003, levels);
+    for (const int count : {1, 500, 4097, 60'000, 100'003}) {
+      ASSERT_TRUE(matches_reference(context(), items, count)) << levels << " levels";
+    }
+  }
+}
+
+TEST_P(KeepStrongest, InputOrderDoesNotMatter) {
+  std::vector<keypoint> items = reference::strongest(random_keypoints(3000, 4), 3000);
+  const std::vector<keypoint> expected{items.begin(), items.begin() + 1000};
+  EXPECT_TRUE(same_items(strongest_of(context(), items, 1000), expected)) << "sorted";
+  std::reverse(items.begin(), items.end());
+  EXPECT_TRUE(same_items(strongest_of(context(), items, 1000), expected)) << "reversed";
+  random_numbers{1}.shuffle(items);
+  EXPECT_TRUE(same_items(strongest_of(context(), items, 1000), expected)) << "shuffled";
+}
+
+TEST_P(KeepStrongest, KeepsDuplicates) {
+  const std::vector<keypoint> items(700, {1, 2, 3});
+  EXPECT_TRUE(same_items(strongest_of(context(), items, 300), std::vector<keypoint>(300, {1, 2, 3})));
+}
+
+TEST_P(KeepStrongest, OrdersSpecialScoresAndTies) {
+  using limits = std::numeric_limits<float>;
+  const std::vector<keypoint> ranked{{9, 9, limits::infinity()},
+                                     {9, 9, limits::max()},
+                                     {7, -1, 1},
+                                     {-3, 2, 1},
+                                     {4, 2, 1},
+                                     {9, 9, limits::denorm_min()},
+                                     {5, 5, 0.0F},
+                                     {1, 1, -0.0F},
+                                     {0, 0, -1},
+                                     {9, 9, -limits::infinity()},
+                                     {1, 1, limits::quiet_NaN()},
+                                     {2, 1, limits::quiet_NaN()}};
+  std::vector<keypoint> items = ranked;
+  random_numbers{1}.shuffle(items);
+  EXPECT_TRUE(same_items(strongest_of(context(), items, 12), ranked));
+}
+
+TEST_P(KeepStrongest, NanOfEitherSignIsWeakest) {
+  using limits = std::numeric_limits<float>;
+  const keypoint last{5, 5, -limits::infinity()};
+  const std::vector<keypoint> items{{0, 0, limits::quiet_NaN()}, {1, 0, -limits::quiet_NaN()}, last};
+  EXPECT_TRUE(same_items(strongest_of(context(), items, 1), {last}));
+}
+
+TEST_P(KeepStrongest, CountIsSeparateFromCapacity) {
+  const std::vector<keypoint> items = random_keypoints(100, 50);
+  const list<keypoint> input{context(), 100};
+  const list<keypoint> output{context(), 10};
+  upload(context(), host_view(items), input);
+
+  keep_strongest(context(), input, output, {.count = 4});
+  EXPECT_TRUE(same_items(output.fetch_sync(context()), reference::strongest(items, 4)));
+
+  keep_strongest(context(), input, output, {.count = INT64_MAX});
+  const partial_list<keypoint> cut = output.fetch_partial_sync(context());
+  EXPECT_EQ(cut.found, 100U);
+  EXPECT_TRUE(same_items(cut.items, reference::strongest(items, 10)));
+
+  EXPECT_ERROR(invalid_argument, keep_strongest(context(), input, output, {.count = -1}));
+  EXPECT_ERROR(overlap, keep_strongest(context(), input, input));
+}
+
+TEST_P(KeepStrongest, StrongCornersBelowBeatWeakOnesAbove) {
+  picture<std::uint8_t> dots{90, 100};
+  std::vector<keypoint> expected;
+  for (int y = 5; y < 100; y += 10) {
+    for (int x = 5; x < 85; x += 8) {
+      dots.at(x, y) = y < 50 ? 40 : 200;
+      if (y >= 50) expected.push_back({static_cast<float>(x), static_cast<float>(y), 199});
+    }
+  }
+  EXPECT_TRUE(same_items(strongest_corners(context(), dots, 50), expected));
+}
+
+TEST_P(KeepStrongest, CutThroughACheckerboardsTieGoesByPosition) {
+  // FAST doesn't see a corner where four squares meet, so the white ones are a little small.
+  picture<std::uint8_t> board{120, 120};
+  for (int y = 0; y < board.height; ++y) {
+    for (int x = 0; x < board.width; ++x) {
+      if ((x / 12 + y / 12) % 2 == 0 && x % 12 < 8 && y % 12 < 8) board.at(x, y) = 255;
+    }
+  }
+  std::vector<keypoint> tied = reference::fast(board, 20, false);
+  ASSERT_GT(tied.size(), 100U);
+  tied.resize(37);
+  for (int run = 0; run < 5; ++run) ASSERT_TRUE(same_items(strongest_corners(context(), board, 37), tied));
+}
+
+}  // namespace
+}  // namespace muster::tests
