@@ -29,8 +29,8 @@ using action = std::function<int()>;
 template <class Number>
 Number parse_number(std::string_view flag, std::string_view text, Number least, Number most) {
   Number value{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, problem] = std::from_chars(text.data(), end, value);
+  const char* const end = std::to_address(text.end());
+  const auto [stop, problem] = std::from_chars(std::to_address(text.begin()), end, value);
   if (problem == std::errc{} && stop == end && value >= least && value <= most) return value;
   throw usage_error{fmt::format("{} is '{}'; it must be a {} from {} to {}", flag, text,
                                 std::is_integral_v<Number> ? "whole number" : "number", least, most)};

@@ -18,10 +18,10 @@ constexpr double inset_margin = 0.025;  // of its shorter side
 constexpr double headroom = 1.05;
 
 cv::Scalar colour_of(const std::string& channel) {
-  const cv::Scalar red{62, 57, 224};
-  const cv::Scalar green{86, 163, 40};
-  const cv::Scalar blue{224, 112, 42};
-  const cv::Scalar gray{92, 78, 68};
+  static const cv::Scalar red{62, 57, 224};
+  static const cv::Scalar green{86, 163, 40};
+  static const cv::Scalar blue{224, 112, 42};
+  static const cv::Scalar gray{92, 78, 68};
   if (channel == "r") return red;
   if (channel == "g") return green;
   return channel == "b" ? blue : gray;

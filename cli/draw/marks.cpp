@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <opencv2/core.hpp>
+#include <tuple>
 
 namespace muster::cli {
 namespace {
@@ -46,7 +47,9 @@ void mark_pixel(cv::Mat& canvas, int x, int y) {
 
 void mark_keypoints(cv::Mat& canvas, std::vector<keypoint> keypoints) {
   if (keypoints.empty()) return;
-  std::ranges::stable_sort(keypoints, {}, &keypoint::score);  // the strongest end up on top
+  // The strongest end up on top.
+  std::ranges::sort(keypoints, {},
+                    [](const keypoint& corner) { return std::tie(corner.score, corner.y, corner.x); });
   const double weakest = keypoints.front().score;
   const double spread = keypoints.back().score - weakest;
   const double zoom = std::max(1.0, std::max(canvas.cols, canvas.rows) / reference_side);
