@@ -1,0 +1,50 @@
+"""A GPU prints and draws what the CPU does."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import COINS, SAMPLES, TEST_DATA, gpus, load, muster, noise, save, save_tiff
+
+pytestmark = pytest.mark.skipif(not gpus(), reason="there is no GPU")
+
+COMMANDS = [
+    "points",
+    "histogram",
+    "histogram --gray --bins 1000 --range -3.5 300",
+    "keypoints",
+    "keypoints --no-suppress --max 300",
+]
+
+
+def images_of_each_type():
+    coins = load(COINS).astype(np.float64) - 100
+    with_gaps = np.where(noise(coins.shape) == 0, np.nan, coins / 7).astype(np.float32)
+    images = [coins.astype(np.int16), (coins * 1e6).astype(np.int32), ((coins + 100) * 16).astype(np.uint16)]
+    return [save_tiff(f"{image.dtype}.tif", image) for image in [*images, with_gaps]]
+
+
+def results_on(device, *arguments):
+    result = muster(*arguments, "--device", device)
+    assert result.output.count(b"\n") > 100
+    return result, {path.name: path.read_bytes() for path in Path("pictures").glob("*")}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_photographs(command):
+    shared = [TEST_DATA / "photos", TEST_DATA / "formats"] if TEST_DATA else []
+    arguments = [*command.split(), SAMPLES, *images_of_each_type(), *shared]
+    same = results_on("cuda", *arguments) == results_on("cpu", *arguments)
+    assert same  # a bare flag, as pytest would take minutes to show how two long tables differ
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_masks_and_pictures(command):
+    mask = save("mask.png", noise(load(COINS).shape) > 80)
+    arguments = [*command.split(), COINS, *images_of_each_type(), "--mask", mask, "--draw", "pictures/"]
+    same = results_on(gpus()[-1], *arguments) == results_on("cpu", *arguments)
+    assert same
+
+
+def test_a_gpu_that_is_not_there_is_refused():
+    assert "GPU 999" in muster("points", COINS, "--device", "cuda:999", status=1).messages

@@ -1,0 +1,60 @@
+import json
+import os
+import re
+
+import pytest
+from harness import COINS, gpus, muster
+
+
+@pytest.mark.parametrize(
+    ("arguments", "culprit"),
+    [
+        ("", "Usage"),
+        ("corners in.png", "corners"),
+        ("points", "FILE"),
+        ("points in.png --bins 4", "--bins"),
+        ("points in.png --above nan", "--above"),
+        ("points in.png --above 1,5", "--above"),
+        ("points in.png --above 9 --below 3", "--below"),
+        ("points in.png --device gpu", "--device"),
+        ("points in.png --device cuda:x", "--device"),
+        ("points in.png --threads -1", "--threads"),
+        ("points in.png --format xml", "--format"),
+        ("points in.png --draw out.doc", "--draw"),
+        ("histogram in.png --bins 0", "--bins"),
+        ("histogram in.png --range 5 5", "--range"),
+        ("histogram in.png --range 5", "--range"),
+        ("keypoints in.png --detector sift", "--detector"),
+        ("keypoints in.png --threshold -1", "--threshold"),
+        ("keypoints in.png --max 1.5", "--max"),
+    ],
+)
+def test_wrong_usage_names_the_argument(arguments, culprit):
+    result = muster(*arguments.split(), status=2)
+    assert result.output == b""
+    assert culprit in result.messages
+
+
+def test_version():
+    assert re.fullmatch(rb"muster \d+\.\d+\.\d+\n", muster("--version").output)
+
+
+def test_help_lists_commands_and_their_options():
+    assert {b"points", b"histogram", b"keypoints", b"devices"} <= set(muster("--help").output.split())
+    assert {b"--threshold", b"--mask", b"--device"} <= set(muster("keypoints", "--help").output.split())
+
+
+def test_devices_starts_with_the_cpu():
+    cpu = json.loads(muster("devices", "--format", "json").output.splitlines()[0])
+    assert list(cpu) == ["device", "name", "processors", "memory_bytes", "compute_capability"]
+    assert (cpu["device"], cpu["compute_capability"]) == ("cpu", None)
+    assert 1 <= cpu["processors"] <= os.cpu_count()
+
+
+def test_only_auto_falls_back_to_the_cpu(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert gpus() == []
+    refused = muster("points", COINS, "--device", "cuda", status=1)
+    assert refused.output == b""
+    assert "no GPU" in refused.messages
+    assert muster("points", COINS, "--device", "auto") == muster("points", COINS, "--device", "cpu")
