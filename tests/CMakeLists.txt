@@ -41,8 +41,9 @@ target_compile_definitions(muster-tests PRIVATE
   MUSTER_TEST_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>
   MUSTER_TEST_BUILT_SAMPLES="${samples_dir}"
   MUSTER_TEST_SKIP_STATUS=${skip_status})
-# Test bodies take longer to optimise than to run.
-target_compile_options(muster-tests PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:Debug>>>:-O1>)
+# Test bodies take longer to optimise than to run. The references and the rest are the other way round.
+list(FILTER sources INCLUDE REGEX "_test[.]cpp$")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 # A process for each test would spend most of its time starting CUDA, so CTest runs them in groups.
 function(add_test_group name filter)

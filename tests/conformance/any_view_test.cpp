@@ -6,6 +6,7 @@ namespace muster::tests {
 namespace {
 
 bool has_rows(const operation& subject) { return subject.input.has_rows(); }
+bool has_frames(const operation& subject) { return subject.input.has_frames(); }
 
 MUSTER_CONFORMANCE_SUITE(AnyView, all_backends, any_operation);
 
@@ -48,12 +49,6 @@ TEST_P(AnyView, Batches) {
   ASSERT_TRUE(conforms({.size = {9, 8, 70}}));
 }
 
-// A grid's second and third dimensions end at 65,535.
-TEST_P(AnyView, LargeBatch) {
-  const bool has_wide_rows = subject().output.bins * subject().output.channels > 100;
-  EXPECT_TRUE(conforms({.size = {7, 7, has_wide_rows ? 3000 : 66'000}, .capacity = 3}));
-}
-
 TEST_P(AnyView, NeverReadsOutsideARow) {
   for (const fence fenced : {fence::before_rows, fence::after_rows}) {
     for (const int width : {1, 13, 70, 259}) {
@@ -64,6 +59,15 @@ TEST_P(AnyView, NeverReadsOutsideARow) {
                             .mask_layout = {.fenced = fenced}}));
     }
   }
+}
+
+MUSTER_CONFORMANCE_SUITE(AnyBatch, all_backends, has_frames);
+
+// A grid's second and third dimensions end at 65,535. So many long rows of counts would take too much memory.
+TEST_P(AnyBatch, LargeNumberOfFrames) {
+  const int batch = subject().output.bins * subject().output.channels > 100 ? 3000 : 66'000;
+  const extent size = subject().input.has_rows() ? extent{7, 7, batch} : extent{6, 1, batch};
+  EXPECT_TRUE(conforms({.size = size, .capacity = 3}));
 }
 
 MUSTER_CONFORMANCE_SUITE(AnyImage, all_backends, has_rows);

@@ -83,7 +83,7 @@ operation fast_form(const char* name) {
 }
 
 operation keep_strongest_form(const char* name) {
-  constexpr int count = 300;
+  static constexpr int count = 300;
   const auto run = [](context& context, const arguments& call) {
     keep_strongest(context, call.input_list<keypoint>(), call.output_list<keypoint>(), {.count = count});
   };

@@ -21,7 +21,7 @@ struct is_bright {
   }
 };
 
-constexpr int vote_bins = 90;
+constexpr int vote_bins = 23;
 
 // No vote, one or two, with weights, and some for bins that don't exist.
 struct cast_by_level {
@@ -30,7 +30,7 @@ struct cast_by_level {
   MUSTER_HOST_DEVICE void operator()(const T& value, Ballot& votes) const {
     const int level = level_of(value);
     for (int round = 0; round < (level + 1) % 3; ++round) {
-      votes.add(level / 2 - 10 + round, static_cast<std::uint32_t>(1 + level % 5));
+      votes.add(level / 8 - 3 + round, static_cast<std::uint32_t>(1 + level % 5));
     }
   }
 };

@@ -17,7 +17,7 @@ std::set<std::thread::id> threads_used_by(cpu_context& cpu) {
   const list<std::uint32_t> none{cpu, 0};
   select_indices(cpu, 1 << 20, none, [&](std::int64_t index) {
     if (index % 256 != 0) return false;
-    const std::lock_guard lock{mutex};
+    const std::scoped_lock lock{mutex};
     threads.insert(std::this_thread::get_id());
     return false;
   });

@@ -157,7 +157,7 @@ TEST_P(Transfer, CropsChangeOnlyTheirOwnPixels) {
 TEST_P(Transfer, HostMemoryMayBeReusedOnReturn) {
   std::vector<int> numbers(10'000, 1);
   const array<int> copy = upload(context(), host_view(numbers));
-  std::fill(numbers.begin(), numbers.end(), 2);
+  std::ranges::fill(numbers, 2);
   EXPECT_TRUE(same_items(download_sync(context(), copy), std::vector<int>(10'000, 1)));
 }
 

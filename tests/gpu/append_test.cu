@@ -11,7 +11,7 @@ namespace muster::tests {
 namespace {
 
 std::vector<int> sorted(std::vector<int> items) {
-  std::sort(items.begin(), items.end());
+  std::ranges::sort(items);
   return items;
 }
 
@@ -31,19 +31,17 @@ constexpr int most_rounds = 5;
 __global__ void append_divergently(list_view<int> items) {
   const int thread = thread_number();
   if (thread % 7 == 3) return;
-  for (int round = 0; round <= thread % most_rounds; ++round) {
-    if ((thread + round) % 2 == 0) {
-      append(items, thread * most_rounds + round);
-    } else if (thread % 3 != 0) {
-      append(items, thread * most_rounds + round);
-    }
+  if (thread % 2 == 0) {
+    append(items, thread * most_rounds);
+  } else {
+    for (int round = 0; round < thread % most_rounds; ++round) append(items, thread * most_rounds + round);
   }
 }
 
 bool is_appended_divergently(int number) {
   const int thread = number / most_rounds;
-  const int round = number % most_rounds;
-  return thread % 7 != 3 && round <= thread % most_rounds && ((thread + round) % 2 == 0 || thread % 3 != 0);
+  const int rounds = thread % 2 == 0 ? 1 : thread % most_rounds;
+  return thread % 7 != 3 && number % most_rounds < rounds;
 }
 
 __global__ void append_to_own_frame(list_view<int> items) {
@@ -137,7 +135,7 @@ TEST_F(CudaAppend, ReturnsEachItemsOwnIndex) {
   std::vector<int> owners(slots.size(), -1);
   for (std::size_t thread = 0; thread < slots.size(); ++thread)
     owners.at(slots[thread]) = static_cast<int>(thread);
-  EXPECT_EQ(std::count(owners.begin(), owners.end(), -1), 0);
+  EXPECT_EQ(std::ranges::count(owners, -1), 0);
   owners.resize(120);
   EXPECT_TRUE(same_items(items.fetch_partial_sync(gpu()).items, owners));
 }
@@ -166,7 +164,7 @@ TEST_F(CudaAppend, OverflowIsCountedAndWritesNothingPastCapacity) {
       const partial_list<int> result = items.fetch_partial_sync(gpu());
       const std::vector<int> survivors = sorted(result.items);
       EXPECT_EQ(result.found, all.size());
-      EXPECT_TRUE(std::includes(all.begin(), all.end(), survivors.begin(), survivors.end()));
+      EXPECT_TRUE(std::ranges::includes(all, survivors));
       EXPECT_TRUE(same_items(download_sync(gpu(), room.slice(capacity, room.size() - capacity)),
                              {canaries.begin() + capacity, canaries.end()}));
     }

@@ -29,7 +29,7 @@ using pinned_numbers = std::unique_ptr<int, cudaError_t (*)(void*)>;
 pinned_numbers pin_numbers() {
   void* data = nullptr;
   require_success(cudaMallocHost(&data, numbers.size() * sizeof(int)));
-  std::copy(numbers.begin(), numbers.end(), static_cast<int*>(data));
+  std::ranges::copy(numbers, static_cast<int*>(data));
   return {static_cast<int*>(data), cudaFreeHost};
 }
 

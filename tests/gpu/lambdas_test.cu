@@ -84,7 +84,7 @@ TEST_F(CudaLambdas, ForEachAppendsAndPassesOnTheLoss) {
   append_both_signs(gpu(), multiples, both);
 
   partial_list<int> result = both.fetch_partial_sync(gpu());
-  std::sort(result.items.begin(), result.items.end());
+  std::ranges::sort(result.items);
   EXPECT_TRUE(same_items(result.items, {-6, -3, 3, 6}));
   EXPECT_TRUE(result.incomplete);
 }

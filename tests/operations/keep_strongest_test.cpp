@@ -71,7 +71,7 @@ TEST_P(KeepStrongest, InputOrderDoesNotMatter) {
   std::vector<keypoint> items = reference::strongest(random_keypoints(3000, 4), 3000);
   const std::vector<keypoint> expected{items.begin(), items.begin() + 1000};
   EXPECT_TRUE(same_items(strongest_of(context(), items, 1000), expected)) << "sorted";
-  std::reverse(items.begin(), items.end());
+  std::ranges::reverse(items);
   EXPECT_TRUE(same_items(strongest_of(context(), items, 1000), expected)) << "reversed";
   random_numbers{1}.shuffle(items);
   EXPECT_TRUE(same_items(strongest_of(context(), items, 1000), expected)) << "shuffled";

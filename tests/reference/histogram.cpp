@@ -93,7 +93,7 @@ bin_totals even_histogram(const std::vector<double>& values, int bins, double lo
 
 bin_totals uneven_histogram(const std::vector<double>& values, const std::vector<double>& edges) {
   return count_values(values, edges.size() - 1, [&](double value) {
-    return std::upper_bound(edges.begin(), edges.end(), value) - edges.begin() - 1;
+    return std::ranges::upper_bound(edges, value) - edges.begin() - 1;
   });
 }
 

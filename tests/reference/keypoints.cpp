@@ -77,8 +77,7 @@ std::vector<keypoint> inside(const picture<std::uint8_t>& mask, std::vector<keyp
 }
 
 std::vector<keypoint> strongest(std::vector<keypoint> items, std::size_t count) {
-  std::sort(items.begin(), items.end(),
-            [](const keypoint& a, const keypoint& b) { return rank_of(a) < rank_of(b); });
+  std::ranges::sort(items, [](const keypoint& a, const keypoint& b) { return rank_of(a) < rank_of(b); });
   items.resize(std::min(count, items.size()));
   return items;
 }

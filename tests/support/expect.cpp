@@ -1,16 +1,18 @@
 #include "support/expect.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace muster::tests {
 
 testing::AssertionResult same_bytes(std::span<const std::byte> actual, std::span<const std::byte> expected,
                                     const item_type& type) {
-  if (std::equal(actual.begin(), actual.end(), expected.begin(), expected.end())) {
+  if (actual.size() == expected.size() &&
+      (actual.empty() || std::memcmp(actual.data(), expected.data(), actual.size()) == 0)) {
     return testing::AssertionSuccess();
   }
-  const auto difference = std::mismatch(actual.begin(), actual.end(), expected.begin(), expected.end());
-  const std::size_t index = static_cast<std::size_t>(difference.first - actual.begin()) / type.size;
+  const auto difference = std::ranges::mismatch(actual, expected);
+  const std::size_t index = static_cast<std::size_t>(difference.in1 - actual.begin()) / type.size;
   const auto item_in = [&](std::span<const std::byte> items) {
     return index * type.size < items.size() ? type.describe(items.subspan(index * type.size, type.size))
                                             : "nothing";

@@ -5,20 +5,27 @@
 
 namespace muster::tests {
 
-std::string text_of(const point& item) { return "(" + text_of(item.x) + ", " + text_of(item.y) + ")"; }
+namespace {
 
-std::string text_of(const keypoint& item) {
-  return "(" + text_of(item.x) + ", " + text_of(item.y) + ") scoring " + text_of(item.score);
-}
-
-std::string text_of(double number) {
+template <class... Parts>
+std::string joined(const Parts&... parts) {
   std::ostringstream text;
-  text << std::setprecision(17) << number;
+  ((text << std::setprecision(17)) << ... << parts);
   return text.str();
 }
 
+}  // namespace
+
+std::string text_of(const point& item) { return joined("(", item.x, ", ", item.y, ")"); }
+
+std::string text_of(const keypoint& item) {
+  return joined("(", item.x, ", ", item.y, ") scoring ", item.score);
+}
+
+std::string text_of(double number) { return joined(number); }
+
 std::string text_of(extent size) {
-  return text_of(size.width) + " x " + text_of(size.height) + " in a batch of " + text_of(size.batch);
+  return joined(size.width, " x ", size.height, " in a batch of ", size.batch);
 }
 
 std::string hexadecimal(std::span<const std::byte> item) {

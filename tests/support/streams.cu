@@ -46,7 +46,7 @@ class gate {
 
   // Returns whether the stream was still held.
   bool open() {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     is_open_ = true;
     opened_.notify_all();
     return !timed_out_;
