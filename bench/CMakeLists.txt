@@ -1,0 +1,23 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+
+add_executable(muster-bench main.cpp report.cpp frames.cpp cpu.cpp ../tests/support/photographs.cpp)
+target_include_directories(muster-bench PRIVATE ../tests)
+target_compile_definitions(muster-bench PRIVATE MUSTER_TEST_BUILT_SAMPLES="samples")
+muster_warnings(muster-bench)
+muster_link_opencv(muster-bench core imgproc features2d)
+target_compile_definitions(muster-bench PRIVATE MUSTER_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>)
+target_link_libraries(muster-bench PRIVATE muster::muster CLI11::CLI11 fmt::fmt)
+
+if(MUSTER_HAS_CUDA)
+  target_sources(muster-bench PRIVATE gpu.cu gpu_append.cu gpu_fast.cu gpu_histogram.cu gpu_select.cu)
+
+  # NPP is a peer where it is installed. It may lie outside the toolkit, on CMAKE_PREFIX_PATH.
+  find_path(MUSTER_NPP_INCLUDE_DIR npp.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  find_library(MUSTER_NPP_LIBRARY nppist HINTS ${CUDAToolkit_LIBRARY_DIR})
+  if(MUSTER_NPP_INCLUDE_DIR AND MUSTER_NPP_LIBRARY)
+    target_include_directories(muster-bench SYSTEM PRIVATE ${MUSTER_NPP_INCLUDE_DIR})
+    target_link_libraries(muster-bench PRIVATE ${MUSTER_NPP_LIBRARY})
+    set_source_files_properties(gpu_histogram.cu PROPERTIES COMPILE_DEFINITIONS MUSTER_BENCH_HAS_NPP)
+  endif()
+endif()

@@ -47,7 +47,8 @@ __device__ inline std::int64_t reserve_for_block(list_state* state, int count) {
     if (lane == lanes - 1 && through_warp != 0) {
       first = atomicAdd(reinterpret_cast<unsigned long long*>(&state->found), through_warp);
     }
-    first_slots[lane] = static_cast<std::int64_t>(__shfl_sync(members, first, lanes - 1)) + through_warp - warp_count;
+    first_slots[lane] =
+        static_cast<std::int64_t>(__shfl_sync(members, first, lanes - 1)) + through_warp - warp_count;
   }
   __syncthreads();  // the slots are written before anyone reads them, and the counts read before a later call
   return first_slots[warp] + through_lane - count;
@@ -55,11 +56,12 @@ __device__ inline std::int64_t reserve_for_block(list_state* state, int count) {
 
 }  // namespace detail
 
-/// Adds each `candidates[i]` for which `keep[i]` is true, with one global atomic for the whole block. It holds
-/// barriers, so every thread of the block calls it together, with the same list, even if it keeps nothing.
-/// Several candidates for each thread are much faster than one.
+/// Adds each `candidates[i]` for which `keep[i]` is true, with one global atomic for the whole block. It
+/// holds barriers, so every thread of the block calls it together, with the same list, even if it keeps
+/// nothing. Several candidates for each thread are much faster than one.
 template <class T, int Count>
-__device__ void block_append(const list_view<T>& items, const bool (&keep)[Count], const T (&candidates)[Count]) {
+__device__ void block_append(const list_view<T>& items, const bool (&keep)[Count],
+                             const T (&candidates)[Count]) {
   int count = 0;
 #pragma unroll
   for (int index = 0; index < Count; ++index) count += keep[index] ? 1 : 0;

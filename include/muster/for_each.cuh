@@ -15,7 +15,8 @@ namespace detail {
 inline constexpr int visit_threads = 256;
 
 template <class T, class Function>
-__global__ void __launch_bounds__(visit_threads) visit_items(list_view<T> items, Function function, incomplete_flags feeds, int blocks_per_frame) {
+__global__ void __launch_bounds__(visit_threads)
+    visit_items(list_view<T> items, Function function, incomplete_flags feeds, int blocks_per_frame) {
   const block_place place = place_of(blockIdx.x, blocks_per_frame);
   const list_view<T> own = items.frame(place.frame);
   const std::int64_t first = place.part * visit_threads + threadIdx.x;
@@ -29,14 +30,17 @@ __global__ void __launch_bounds__(visit_threads) visit_items(list_view<T> items,
 }  // namespace detail
 
 template <class T, class Function>
-void for_each(cuda_context& gpu, list_view<T> items, const Function& function, const for_each_options& options = {}) {
+void for_each(cuda_context& gpu, list_view<T> items, const Function& function,
+              const for_each_options& options = {}) {
   constexpr int blocks_per_multiprocessor = 8;
   const detail::call call{gpu, "for_each"};
   detail::check_for_each(call, items.raw(), options);
-  const int blocks = detail::looping_blocks_per_frame(call, detail::divide_up(items.capacity(), detail::visit_threads),
-                                                      items.batch(), blocks_per_multiprocessor);
-  detail::launch(call, detail::visit_items<T, Function>, {std::int64_t{blocks} * items.batch(), detail::visit_threads},
-                 items, function, options.feeds, blocks);
+  const int blocks =
+      detail::looping_blocks_per_frame(call, detail::divide_up(items.capacity(), detail::visit_threads),
+                                       items.batch(), blocks_per_multiprocessor);
+  detail::launch(call, detail::visit_items<T, Function>,
+                 {std::int64_t{blocks} * items.batch(), detail::visit_threads}, items, function,
+                 options.feeds, blocks);
 }
 
 }  // namespace muster

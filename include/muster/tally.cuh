@@ -14,9 +14,9 @@ namespace muster {
 ///     if (...) votes.add(bin);
 ///     votes.merge();
 ///
-/// It adds to the first row of `counts` (pass counts.frame(i).channel(j) for another) and to what that already
-/// holds (clear zeroes it). Bins past the last counter still count, more slowly. The constructor and merge hold
-/// barriers, so every thread of the block reaches them together; add is safe in divergent code.
+/// It adds to the first row of `counts` (pass counts.frame(i).channel(j) for another) and to what that
+/// already holds (clear zeroes it). Bins past the last counter still count, more slowly. The constructor and
+/// merge hold barriers, so every thread of the block reaches them together; add is safe in divergent code.
 class tally : public ballot {
  public:
   /// `counters` are in shared memory, and are the tally's until merge returns.
@@ -27,7 +27,8 @@ class tally : public ballot {
   }
 
   template <int Count>
-  __device__ tally(std::uint32_t (&counters)[Count], const bin_counts_view& counts) : tally(counters, Count, counts) {}
+  __device__ tally(std::uint32_t (&counters)[Count], const bin_counts_view& counts)
+      : tally(counters, Count, counts) {}
 
   /// Call it once, after the last add.
   __device__ void merge() {

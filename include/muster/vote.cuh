@@ -16,7 +16,8 @@ namespace detail {
 inline constexpr int vote_threads = 512;
 
 template <class Source, class Voter>
-__global__ void __launch_bounds__(vote_threads) cast_votes(Source source, Voter voter, bin_counts_view counts, int counter_count, int blocks_per_frame) {
+__global__ void __launch_bounds__(vote_threads)
+    cast_votes(Source source, Voter voter, bin_counts_view counts, int counter_count, int blocks_per_frame) {
   extern __shared__ std::uint32_t vote_counters[];
   const block_place place = place_of(blockIdx.x, blocks_per_frame);
   const std::int64_t size = source.size(place.frame);
@@ -47,12 +48,14 @@ void vote(cuda_context& gpu, const Input& input, bin_counts_view counts, const V
 
   const int room = call.gpu().shared_bytes_per_block / static_cast<int>(sizeof(std::uint32_t));
   const int counter_count = detail::smaller(counts.bins(), room);
-  const int blocks = detail::looping_blocks_per_frame(call, detail::divide_up(source.limit(), detail::vote_threads), source.batch(),
-                                                      detail::smaller(room / counter_count, most_blocks_per_multiprocessor));
+  const int blocks = detail::looping_blocks_per_frame(
+      call, detail::divide_up(source.limit(), detail::vote_threads), source.batch(),
+      detail::smaller(room / counter_count, most_blocks_per_multiprocessor));
   if (!options.accumulate) clear(gpu, counts);
-  detail::launch(call, detail::cast_votes<std::remove_const_t<decltype(source)>, Voter>,
-                 {std::int64_t{blocks} * source.batch(), detail::vote_threads, counter_count * sizeof(std::uint32_t)},
-                 source, voter, counts, counter_count, blocks);
+  detail::launch(
+      call, detail::cast_votes<std::remove_const_t<decltype(source)>, Voter>,
+      {std::int64_t{blocks} * source.batch(), detail::vote_threads, counter_count * sizeof(std::uint32_t)},
+      source, voter, counts, counter_count, blocks);
 }
 
 }  // namespace muster

@@ -73,7 +73,15 @@ class cuda_backend final : public backend {
 
   [[nodiscard]] const gpu_facts& facts() const { return facts_; }
 
-  void prepare_resting_words(const call& call) {
+  // What needs the GPU to be current.
+  void prepare(const call& call) {
+    constexpr int hopper = 90;
+    cudaFuncAttributes compiled{};
+    if (const cudaError_t status = cudaFuncGetAttributes(&compiled, store_state); status != cudaSuccess) {
+      call.fail(error_code::no_device, message("can't use GPU ", facts_.device, ": ", take_error(status)));
+    }
+    facts_.can_start_early = compiled.ptxVersion >= hopper;
+
     constexpr std::size_t bytes = gpu_facts::resting_word_count * sizeof(std::uint32_t);
     resting_words_ = allocate(call, bytes);
     zero(call, resting_words_.get(), bytes);
@@ -173,7 +181,7 @@ cuda_context::cuda_context(int device, cuda_stream stream)
     : context(std::make_unique<detail::cuda_backend>(detail::facts_of(device, stream))),
       device_(device),
       stream_(stream) {
-  detail::as_cuda(backend()).prepare_resting_words(detail::call{*this, "cuda_context"});
+  detail::as_cuda(backend()).prepare(detail::call{*this, "cuda_context"});
 }
 
 std::vector<cuda_device> cuda_devices() {

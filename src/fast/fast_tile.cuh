@@ -7,18 +7,16 @@
 
 #include "fast/fast_paths.hpp"
 #include "fast/ring.hpp"
+#include "fast/sieves.cuh"
 #include "muster/detail/chunks.cuh"
 #include "muster/detail/warp.cuh"
 #include "select/scatter.cuh"
 
 namespace muster::detail {
 
-// A lane has 4 columns of 8 rows. The outermost pixels only complete rings, and the next ones in are scored
-// only so that they can suppress their neighbours.
-inline constexpr int columns_per_lane = 4;
-inline constexpr int rows_per_warp = 8;
+// A tile's outermost pixels only complete rings, and the next ones in are scored only so that they can
+// suppress their neighbours.
 inline constexpr int tile_warps = 4;
-inline constexpr int tile_columns = warp_size * columns_per_lane;
 inline constexpr int tile_margin = ring_radius + 1;
 inline constexpr int scored_rows = tile_warps * rows_per_warp;
 inline constexpr int loaded_rows = scored_rows + 2 * ring_radius;
@@ -55,27 +53,44 @@ struct tile_origin {
 template <class Pixel>
 class fast_tile {
  public:
-  // Pixels past the image's border repeat it. No corner's ring reaches them.
+  // Pixels past the image's border are zero. No corner's ring reaches them.
   __device__ void load(const image_view<const Pixel>& image, tile_origin origin) {
     constexpr int steps = divide_up(loaded_rows, tile_warps);
     const int x = origin.x + lane_index() * columns_per_lane;
-    const auto row_of = [&](int step) {
-      const int y = origin.y - ring_radius + step * tile_warps + warp_index();
-      return image.row(smaller(larger(y, 0), image.height() - 1), origin.frame);
+    const int y = origin.y - ring_radius + warp_index();
+    const auto* first = reinterpret_cast<const std::uint8_t*>(&image(x, y, origin.frame));
+    const std::int64_t step_bytes = tile_warps * image.row_stride();
+    const auto is_row = [&](int step) {
+      return static_cast<unsigned>(y + step * tile_warps) < static_cast<unsigned>(image.height());
     };
-    quad quads[steps];
-    if (sizeof(Pixel) == 1 && origin.x >= columns_per_lane && origin.x + tile_columns + columns_per_lane <= image.width()) {
+    quad quads[steps] = {};
+    if (sizeof(Pixel) == 1 && origin.x >= columns_per_lane &&
+        origin.x + tile_columns + columns_per_lane <= image.width()) {
+      // Two aligned words hold any four bytes. A warp's rows are a multiple of 4 apart, so they share a
+      // shift.
+      const auto shift =
+          static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(first) % sizeof(std::uint32_t));
+      first -= shift;
 #pragma unroll
-      for (int step = 0; step < steps; ++step) quads[step].words[0] = load_word(row_of(step) + x);
+      for (int step = 0; step < steps; ++step, first += step_bytes) {
+        const auto* words = reinterpret_cast<const std::uint32_t*>(first);
+        const std::uint32_t low = is_row(step) ? __ldg(words) : 0;
+        const std::uint32_t high = is_row(step) && shift != 0 ? __ldg(words + 1) : 0;
+        quads[step].words[0] = __funnelshift_r(low, high, 8 * shift);
+      }
     } else {
 #pragma unroll
-      for (int step = 0; step < steps; ++step) quads[step] = load_clamped(row_of(step), x, image.width());
+      for (int step = 0; step < steps; ++step, first += step_bytes) {
+        quads[step] =
+            load_one_by_one(reinterpret_cast<const Pixel*>(first), x, is_row(step) ? image.width() : 0);
+      }
     }
     clear();
 #pragma unroll
     for (int step = 0; step < steps; ++step) {
       const int row = step * tile_warps + warp_index();
-      if (row < loaded_rows) *reinterpret_cast<quad*>(&pixels_[row * pitch + lane_index() * columns_per_lane]) = quads[step];
+      if (row < loaded_rows)
+        *reinterpret_cast<quad*>(&pixels_[row * pitch + lane_index() * columns_per_lane]) = quads[step];
     }
   }
 
@@ -83,7 +98,7 @@ class fast_tile {
   __device__ int score(const image_view<const Pixel>& image, tile_origin origin, int threshold) {
     std::uint16_t* queue = queues_[warp_index()];
     const int lane = lane_index();
-    const int count = list_marks(possible_corners(threshold) & scorable(image, origin), queue);
+    const int count = list_marks(candidates(image, origin, threshold), queue);
     int corners = 0;
     for (int first = 0; first < count; first += warp_size) {
       // Lanes past the end score the last candidate again, which costs less than a branch.
@@ -104,15 +119,24 @@ class fast_tile {
   }
 
   // Marks the corners in the warp's queue that are the tile's own, and survive the options.
-  __device__ void mark(int corners, tile_origin origin, const fast_options& options) {
+  __device__ void mark(int corners, tile_origin origin, const fast_options& options,
+                       const image_view<std::uint8_t>& scores) {
+#pragma unroll 1
     for (int index = lane_index(); index < corners; index += warp_size) {
       const unsigned entry = queues_[warp_index()][index];
       const int column = entry / rows_per_warp;
       const int row = warp_index() * rows_per_warp + entry % rows_per_warp;
-      if (column < tile_margin || column >= tile_margin + tile_width || row < 1 || row > tile_height) continue;
+      if (column < tile_margin || column >= tile_margin + tile_width || row < 1 || row > tile_height)
+        continue;
       if (options.suppress && !beats_neighbours(row * pitch + column)) continue;
-      if (options.mask.data() != nullptr && options.mask(origin.x + column, origin.y + row, origin.frame) == 0) continue;
-      atomicOr(&marks_[row * words_per_row + column / warp_size], 1U << column % warp_size);  // lanes share words
+      if (options.mask.data() != nullptr &&
+          options.mask(origin.x + column, origin.y + row, origin.frame) == 0)
+        continue;
+      if constexpr (sizeof(Pixel) == 1) {
+        scores(origin.x + column, origin.y + row, origin.frame) = contrasts_[row * pitch + column] - 1;
+      }
+      atomicOr(&marks_[row * words_per_row + column / warp_size],
+               1U << column % warp_size);  // lanes share words
     }
     __syncwarp();  // the warp's marks are in before its lanes read them
   }
@@ -129,19 +153,13 @@ class fast_tile {
     std::uint32_t words[sizeof(Pixel)];
   };
 
-  // Four bytes from any address that has three more of its row on each side.
-  __device__ static std::uint32_t load_word(const Pixel* first) {
-    const auto shift = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(first) % sizeof(std::uint32_t));
-    const auto* words = reinterpret_cast<const std::uint32_t*>(first - shift);
-    return __funnelshift_r(__ldg(words), shift != 0 ? __ldg(words + 1) : 0, 8 * shift);
-  }
-
-  __device__ static quad load_clamped(const Pixel* row, int x, int width) {
+  __device__ static quad load_one_by_one(const Pixel* first, int x, int width) {
     constexpr int per_word = sizeof(std::uint32_t) / sizeof(Pixel);
     quad result{};
 #pragma unroll
     for (int column = 0; column < columns_per_lane; ++column) {
-      const std::uint32_t value = __ldg(row + smaller(larger(x + column, 0), width - 1));
+      const std::uint32_t value =
+          static_cast<unsigned>(x + column) < static_cast<unsigned>(width) ? __ldg(first + column) : 0;
       result.words[column / per_word] += value << (column % per_word * 8 * sizeof(Pixel));
     }
     return result;
@@ -171,51 +189,21 @@ class fast_tile {
     const int column = lane_index() * columns_per_lane;
     const int first_column = larger(-origin.x, 0) + ring_radius - column;
     const int end_column = smaller(image.width() - origin.x, tile_columns) - ring_radius - column;
-    const std::uint32_t rows = bits_between(ring_radius - y, smaller(image.height() - ring_radius - y, rows_per_warp));
-    return rows * chunk::in_every_byte & bits_between(first_column * rows_per_warp, end_column * rows_per_warp);
+    const std::uint32_t rows =
+        bits_between(ring_radius - y, smaller(image.height() - ring_radius - y, rows_per_warp));
+    return rows * chunk::in_every_byte &
+           bits_between(first_column * rows_per_warp, end_column * rows_per_warp);
   }
 
-  // An arc of 9 holds one of every two opposite pixels, so in each such pair one must differ from the centre
-  // by more than the threshold. This passes every corner, and few other pixels.
-  __device__ std::uint32_t possible_corners(int threshold) const {
-    const Pixel* first_row = &pixels_[(warp_index() * rows_per_warp + ring_radius) * pitch];
+  // The lane's pixels that are worth scoring.
+  __device__ std::uint32_t candidates(const image_view<const Pixel>& image, tile_origin origin,
+                                      int threshold) const {
+    const lane_pixels<Pixel, pitch> pixels{&pixels_[(warp_index() * rows_per_warp + ring_radius) * pitch]};
+    std::uint32_t passed = differ_across(pixels, threshold) & scorable(image, origin);
     if constexpr (sizeof(Pixel) == 1) {
-      return possible_corners_by_four(reinterpret_cast<const std::uint32_t*>(first_row), threshold);
-    } else {
-      std::uint32_t passed = 0;
-#pragma unroll
-      for (int bit = 0; bit < warp_size; ++bit) {
-        const int column = smaller(larger(lane_index() * columns_per_lane + bit / rows_per_warp, ring_radius), tile_columns - tile_margin);
-        const Pixel* centre = first_row + bit % rows_per_warp * pitch + column;
-        const auto differs = [&](int offset) { return larger(abs(centre[offset] - *centre), abs(centre[-offset] - *centre)); };
-        if (smaller(differs(ring_radius), differs(ring_radius * pitch)) > threshold) passed |= 1U << bit;
-      }
-      return passed;
-    }
-  }
-
-  // Four bytes to an instruction. A difference passes if it, or its sum with `lift`, has its top bit set. A
-  // carry from the next byte, or a threshold past 127, only lets more through.
-  __device__ static std::uint32_t possible_corners_by_four(const std::uint32_t* words, int threshold) {
-    constexpr int words_per_pitch = pitch / columns_per_lane;
-    const std::uint32_t lift = larger(127 - threshold, 0) * chunk::in_every_byte;
-    const int lane = lane_index();
-    const auto four_at = [&](int dx, int row) {
-      const std::uint32_t* line = words + row * words_per_pitch;
-      if (dx < 0) return __funnelshift_l(line[larger(lane - 1, 0)], line[lane], -8 * dx);
-      return dx == 0 ? line[lane] : __funnelshift_r(line[lane], line[smaller(lane + 1, warp_size - 1)], 8 * dx);
-    };
-    std::uint32_t passed = 0;
-#pragma unroll
-    for (int row = 0; row < rows_per_warp; ++row) {
-      std::uint32_t all_pairs = chunk::top_bits;
-#pragma unroll
-      for (int index = 0; index < ring_size / 2; index += 2) {
-        const std::uint32_t one = __vabsdiffu4(four_at(ring_x(index), row + ring_y(index)), four_at(0, row));
-        const std::uint32_t other = __vabsdiffu4(four_at(0, row), four_at(-ring_x(index), row - ring_y(index)));
-        all_pairs &= (one + lift) | (other + lift) | one | other;
-      }
-      passed = (passed >> 1) + all_pairs;
+      // The second sieve costs as much as scoring a quarter of the warp's pixels.
+      constexpr int worth_sieving_again = 384;
+      if (warp_sum(__popc(passed)) > worth_sieving_again) passed &= have_long_run(pixels, threshold);
     }
     return passed;
   }

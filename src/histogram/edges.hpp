@@ -67,14 +67,18 @@ struct edge_rule {
     const double slack = larger(fabs(low), fabs(high)) * 0x1p-50 + 0x1p-1000;
     std::int64_t first = keys.first_at_least(estimate - slack);
     std::int64_t last = keys.first_at_least(estimate + slack);
-    while (first < last) {
-      const std::int64_t middle = first + (last - first) / 2;
-      if (is_before(keys.value(middle), edge)) {
-        first = middle + 1;
+    const auto narrow_at = [&](std::int64_t key) {
+      if (key < first || key >= last) return;
+      if (is_before(keys.value(key), edge)) {
+        first = key + 1;
       } else {
-        last = middle;
+        last = key;
       }
-    }
+    };
+    // Floats crowd round zero, where the bracket is wide but the estimate is usually exact.
+    narrow_at(keys.first_at_least(estimate));
+    narrow_at(keys.first_at_least(estimate) - 1);
+    while (first < last) narrow_at(first + (last - first) / 2);
     return first;
   }
 

@@ -11,7 +11,9 @@ void keep_strongest_on_cpu(call& call, const strongest_job& job) {
     keypoint* output = job.output.frame(frame).data();
     // A heap in the output needs no scratch, and rejects most items with one comparison.
     std::partial_sort_copy(input.data(), input.data() + input.stored(), output, output + job.room(),
-                           stronger_keypoint{});
+                           [](const keypoint& a, const keypoint& b) {
+                             return keypoint_key::of(a).precedes(keypoint_key::of(b));
+                           });
     job.output.states()[frame] = job.state_of(frame);
   });
 }

@@ -7,25 +7,29 @@
 
 namespace muster::detail {
 
-// The output's order. It tells apart any two keypoints whose bytes differ, so every correct sort agrees.
-struct stronger_keypoint {
-  MUSTER_HOST_DEVICE static std::uint32_t key_of(float value) {
-    return key_of_float_bits(same_bits<std::uint32_t>(value));
+// A keypoint's bits, rearranged so that the output's order is plain integer order. It tells apart any two
+// keypoints whose bytes differ, so every correct sort agrees.
+struct keypoint_key {
+  std::uint32_t weakness;
+  std::uint32_t y;
+  std::uint32_t x;
+
+  // The subtraction wraps the NaNs past +infinity round to the weak end, beside the others.
+  MUSTER_HOST_DEVICE static keypoint_key of(const keypoint& item) {
+    const auto key_of = [](float value) { return key_of_float_bits(same_bits<std::uint32_t>(value)); };
+    return {positive_infinity_key - key_of(item.score), key_of(item.y), key_of(item.x)};
   }
 
-  // The addition wraps the NaNs past +infinity round to the bottom, beside the others.
-  MUSTER_HOST_DEVICE static std::uint32_t strength_of(float score) {
-    return key_of(score) + ~positive_infinity_key;
+  [[nodiscard]] MUSTER_HOST_DEVICE keypoint item() const {
+    return {float_of_key(x), float_of_key(y), float_of_key(positive_infinity_key - weakness)};
   }
 
-  // Nothing goes after it, so it can pad a sort.
-  MUSTER_HOST_DEVICE static keypoint weakest() {
-    return {float_of_key(UINT32_MAX), float_of_key(UINT32_MAX), float_of_key(positive_infinity_key + 1)};
-  }
-
-  MUSTER_HOST_DEVICE bool operator()(const keypoint& a, const keypoint& b) const {
-    if (strength_of(a.score) != strength_of(b.score)) return strength_of(a.score) > strength_of(b.score);
-    return key_of(a.y) != key_of(b.y) ? key_of(a.y) < key_of(b.y) : key_of(a.x) < key_of(b.x);
+  // Whether this goes before `other`, with no branch. Equal keys count if `or_equal` is 1.
+  [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const keypoint_key& other,
+                                                 std::uint32_t or_equal = 0) const {
+    const std::uint64_t major = std::uint64_t{weakness} << 32 | y;
+    const std::uint64_t other_major = std::uint64_t{other.weakness} << 32 | other.y;
+    return major == other_major ? x < std::uint64_t{other.x} + or_equal : major < other_major;
   }
 };
 

@@ -5,7 +5,7 @@
 namespace muster::detail {
 namespace {
 
-using shape = scatter_shape<std::uint64_t, 8>;
+using shape = scatter_shape<8, 1280>;
 
 struct emit_point {
   divider rows;
@@ -18,7 +18,9 @@ struct emit_point {
 
 template <class Index>
 struct emit_index {
-  __device__ Index operator()(int /*frame*/, std::int64_t position) const { return static_cast<Index>(position); }
+  __device__ Index operator()(int /*frame*/, std::int64_t position) const {
+    return static_cast<Index>(position);
+  }
 };
 
 }  // namespace
@@ -30,7 +32,8 @@ mark_plane reserve_marks(call& call, const selection& job) {
 void scatter_on_gpu(const call& call, const selection& job, const mark_plane& marks) {
   const marked_list input{job.input.states, job.input.items.width};
   if (job.kind == output_kind::points) {
-    scatter<shape>(call, marks, emit_point{divider{job.input.items.width}}, typed_list<point>(job.output), input);
+    scatter<shape>(call, marks, emit_point{divider{job.input.items.width}}, typed_list<point>(job.output),
+                   input);
   } else if (job.output.items.item_size == sizeof(std::uint32_t)) {
     scatter<shape>(call, marks, emit_index<std::uint32_t>{}, typed_list<std::uint32_t>(job.output), input);
   } else {

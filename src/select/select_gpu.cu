@@ -40,13 +40,15 @@ template <class Bits>
 void select_bits(call& call, const selection& job, const key_range& range) {
   const region& input = job.input.items;
   const auto* data = reinterpret_cast<const Bits*>(input.data);
-  const bool packed = input.rows_touch() && (input.batch == 1 || input.frame_stride == input.flattened().row_bytes());
+  const bool packed =
+      input.rows_touch() && (input.batch == 1 || input.frame_stride == input.flattened().row_bytes());
   if (packed && job.input.mask.data() == nullptr) {
     const run_source<Bits> values{{data, nullptr, input.memory, input.frame_items(), input.batch}};
     select_from<Bits>(call, values, job, range);
   } else {
     const extent size{static_cast<int>(input.width), input.height, input.batch};
-    const pixel_source<Bits> pixels{{size, job.input.mask}, {data, input.memory, size, input.row_stride, input.frame_stride}};
+    const pixel_source<Bits> pixels{{size, job.input.mask},
+                                    {data, input.memory, size, input.row_stride, input.frame_stride}};
     select_from<Bits>(call, pixels, job, range);
   }
 }

@@ -19,6 +19,7 @@ struct gpu_facts {
   cuda_stream stream = nullptr;
   int multiprocessors = 0;
   int shared_bytes_per_block = 0;  // the most that a kernel can ask for
+  bool can_start_early = false;    // the library's kernels run as Hopper code; see launch_shape
 
   // Unlike scratch, these are zero between kernels: one that changes them puts them back.
   static constexpr int resting_word_count = 2;

@@ -1,38 +1,16 @@
 #pragma once
 
-// Reads any view as a stream of 16-byte chunks in raster order, with the widest loads that stay inside its rows.
+// Reads any view as a stream of 16-byte chunks in raster order, with the widest loads that stay inside its
+// rows.
 
 #include <cuda_runtime.h>
 
 #include <cstdint>
 
+#include "muster/detail/divider.hpp"
 #include "muster/detail/region.hpp"
 
 namespace muster::detail {
-
-// Divides numbers below 2⁶³ by a value that the host knows, with a multiplication and one correction.
-class divider {
- public:
-  struct result {
-    std::int64_t quotient;
-    std::int64_t remainder;
-  };
-
-  explicit divider(std::int64_t divisor)
-      : divisor_(larger<std::int64_t>(divisor, 1)), reciprocal_(UINT64_MAX / static_cast<std::uint64_t>(divisor_)) {}
-
-  [[nodiscard]] __device__ std::int64_t divisor() const { return divisor_; }
-
-  [[nodiscard]] __device__ result divide(std::int64_t value) const {
-    const auto quotient = static_cast<std::int64_t>(__umul64hi(static_cast<std::uint64_t>(value), reciprocal_));
-    const std::int64_t remainder = value - quotient * divisor_;
-    return remainder < divisor_ ? result{quotient, remainder} : result{quotient + 1, remainder - divisor_};
-  }
-
- private:
-  std::int64_t divisor_;
-  std::uint64_t reciprocal_;
-};
 
 inline constexpr int chunk_bytes = 16;
 
@@ -40,12 +18,19 @@ struct alignas(chunk_bytes) chunk {
   static constexpr int word_count = 4;
   std::uint32_t words[word_count];
 
+  // From an aligned address that no thread of the kernel writes.
+  __device__ static chunk load(const void* address) {
+    const uint4 value = __ldg(static_cast<const uint4*>(address));
+    return {{value.x, value.y, value.z, value.w}};
+  }
+
   // One of its samples of type Bits, zero-extended.
   template <class Bits>
   [[nodiscard]] __device__ std::uint32_t sample(int index) const {
     constexpr int per_word = sizeof(std::uint32_t) / sizeof(Bits);
     constexpr unsigned zeros_then_first_byte = 0x4440;
-    if constexpr (sizeof(Bits) == 1) return __byte_perm(words[index / per_word], 0, zeros_then_first_byte + index % per_word);
+    if constexpr (sizeof(Bits) == 1)
+      return __byte_perm(words[index / per_word], 0, zeros_then_first_byte + index % per_word);
     return static_cast<Bits>(words[index / per_word] >> (index % per_word * 8 * sizeof(Bits)));
   }
 
@@ -95,13 +80,19 @@ class chunk_stream {
 #pragma unroll
     for (int index = 0; index < Count; ++index) loads[index] = begin<Plain>(start, first + index * step);
 #pragma unroll
-    for (int index = 0; index < Count; ++index) chunks[index] = finish(start, first + index * step, loads[index]);
+    for (int index = 0; index < Count; ++index)
+      chunks[index] = finish(start, first + index * step, loads[index]);
   }
 
   // The 16 bytes from any position on.
   [[nodiscard]] __device__ chunk load_at(int frame, std::int64_t position) const {
     const std::uint8_t* start = data_ + frame * frame_stride_;
     return finish(start, position, begin<false>(start, position));
+  }
+
+  [[nodiscard]] __device__ std::uint8_t byte_at(int frame, std::int64_t position) const {
+    const auto [y, x] = rows_.divide(position);
+    return data_[frame * frame_stride_ + y * row_stride_ + x];
   }
 
  private:
@@ -114,16 +105,11 @@ class chunk_stream {
     int shift;
   };
 
-  __device__ static chunk load_aligned(const std::uint8_t* address) {
-    const uint4 value = __ldg(reinterpret_cast<const uint4*>(address));
-    return {{value.x, value.y, value.z, value.w}};
-  }
-
   template <bool Plain>
   __device__ pending begin(const std::uint8_t* start, std::int64_t position) const {
     if (Plain) {
       const bool whole = position + chunk_bytes <= frame_bytes_;
-      return {whole ? load_aligned(start + position) : chunk{}, {}, whole ? 0 : not_inside_a_row};
+      return {whole ? chunk::load(start + position) : chunk{}, {}, whole ? 0 : not_inside_a_row};
     }
     const auto [y, x] = rows_.divide(position);
     const std::uint8_t* address = start + y * row_stride_ + x;
@@ -131,8 +117,8 @@ class chunk_stream {
     const int span = shift == 0 ? chunk_bytes : 2 * chunk_bytes;
     const bool inside = position < frame_bytes_ && x >= shift && x - shift + span <= rows_.divisor();
     pending load{{}, {}, inside ? shift : not_inside_a_row};
-    if (inside) load.low = load_aligned(address - shift);
-    if (inside && shift != 0) load.high = load_aligned(address - shift + chunk_bytes);
+    if (inside) load.low = chunk::load(address - shift);
+    if (inside && shift != 0) load.high = chunk::load(address - shift + chunk_bytes);
     return load;
   }
 
@@ -162,7 +148,9 @@ class chunk_stream {
     const auto [y, x] = rows_.divide(position);
     const std::uint8_t* address = start + y * row_stride_ + x;
     const std::int64_t gap = row_stride_ - rows_.divisor();
-    const auto within_chunk = [](std::int64_t bytes) { return static_cast<int>(smaller<std::int64_t>(bytes, chunk_bytes)); };
+    const auto within_chunk = [](std::int64_t bytes) {
+      return static_cast<int>(smaller<std::int64_t>(bytes, chunk_bytes));
+    };
     const int count = within_chunk(frame_bytes_ - position);
     const int row_length = within_chunk(rows_.divisor());
     int row_end = within_chunk(rows_.divisor() - x);

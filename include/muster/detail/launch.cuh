@@ -13,32 +13,59 @@ struct launch_shape {
   std::int64_t blocks = 0;  // one dimension, which max_items and max_batch keep below 2³¹
   int threads = 0;
   std::size_t shared_bytes = 0;
+
+  // The kernel calls wait_for_previous_kernel before it touches that one's data, and so may start before it
+  // ends. Only for the library's own kernels, since gpu_facts knows only how those were compiled.
+  bool starts_early = false;
 };
 
 // Enqueues a kernel on the call's stream, and throws if CUDA refuses it. No blocks means nothing to do.
 template <class... Parameters, class... Arguments>
-void launch(const call& call, void (*kernel)(Parameters...), launch_shape shape, const Arguments&... arguments) {
+void launch(const call& call, void (*kernel)(Parameters...), launch_shape shape,
+            const Arguments&... arguments) {
   constexpr std::size_t shared_bytes_without_asking = 48 * 1024;
   if (shape.blocks == 0) return;
   if (shape.shared_bytes > shared_bytes_without_asking) {
     // Always the same value, since every context shares the setting.
-    call.check_cuda(
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, call.gpu().shared_bytes_per_block));
+    call.check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                         call.gpu().shared_bytes_per_block));
   }
   cudaLaunchConfig_t config{};
   config.gridDim = static_cast<unsigned>(shape.blocks);
   config.blockDim = static_cast<unsigned>(shape.threads);
   config.dynamicSmemBytes = shape.shared_bytes;
   config.stream = call.gpu().stream;
+  cudaLaunchAttribute early{};
+  if (shape.starts_early && call.gpu().can_start_early) {
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &early;
+    config.numAttrs = 1;
+  }
   call.check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
-// How many blocks each frame gets in a kernel whose blocks loop: `useful` at most, and no more than it takes to
-// fill the GPU. A few frames share one wave of blocks; many get several waves, which evens out the last.
-inline int looping_blocks_per_frame(const call& call, std::int64_t useful, std::int64_t frames, int blocks_per_multiprocessor) {
+// Before Hopper no kernel starts early, so these have nothing to do.
+__device__ inline void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+__device__ inline void wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();  // all of its writes come before what follows
+#endif
+}
+
+// How many blocks each frame gets in a kernel whose blocks loop: `useful` at most, and no more than it takes
+// to fill the GPU. A few frames share one wave of blocks; many get several waves, which evens out the last.
+inline int looping_blocks_per_frame(const call& call, std::int64_t useful, std::int64_t frames,
+                                    int blocks_per_multiprocessor) {
   constexpr int waves = 4;
   const std::int64_t wave = std::int64_t{call.gpu().multiprocessors} * blocks_per_multiprocessor;
-  const std::int64_t enough = frames <= waves ? wave / larger<std::int64_t>(frames, 1) : divide_up(wave * waves, frames);
+  const std::int64_t enough =
+      frames <= waves ? wave / larger<std::int64_t>(frames, 1) : divide_up(wave * waves, frames);
   return static_cast<int>(larger<std::int64_t>(smaller(useful, enough), 1));
 }
 

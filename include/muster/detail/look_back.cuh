@@ -1,8 +1,8 @@
 #pragma once
 
 // Where a block's items go in an ordered list, found within the one kernel that writes them, by decoupled
-// look-back (Merrill and Garland, 2016). Each tile publishes its own count at once, then adds up earlier tiles'
-// counts until it meets one that already knows its running total.
+// look-back (Merrill and Garland, 2016). Each tile publishes its own count at once, then adds up earlier
+// tiles' counts until it meets one that already knows its running total.
 
 #include <cstdint>
 #include <cuda/atomic>
@@ -12,90 +12,101 @@
 
 namespace muster::detail {
 
+// Each has a sector of its own, since tiles that poll a sector slow those that publish in it.
+struct alignas(32) tile_status {
+  std::uint64_t word;
+
+  // It carries its count and its meaning together, so relaxed atomics are enough.
+  [[nodiscard]] __device__ std::uint64_t load() { return atomic().load(cuda::memory_order_relaxed); }
+  __device__ void store(std::uint64_t value) { atomic().store(value, cuda::memory_order_relaxed); }
+
+ private:
+  using atomic_word = cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>;
+  [[nodiscard]] __device__ atomic_word atomic() { return atomic_word{word}; }
+};
+
 struct tile_chain {
-  std::uint64_t* words = nullptr;  // a ticket counter, then a status for each tile; all zero at the launch
+  tile_status* statuses = nullptr;   // one for each tile, all zero at the launch
+  std::uint32_t* tickets = nullptr;  // a resting word
   int tiles_per_frame = 0;
   int batch = 0;
 
-  [[nodiscard]] __host__ __device__ std::int64_t tiles() const { return std::int64_t{tiles_per_frame} * batch; }
-  [[nodiscard]] __host__ __device__ std::int64_t word_count() const { return tiles() + 1; }
+  [[nodiscard]] __host__ __device__ std::int64_t tiles() const {
+    return std::int64_t{tiles_per_frame} * batch;
+  }
 };
 
-// A status carries its count and its meaning in one word, so relaxed atomics are enough.
-using tile_status = cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>;
 inline constexpr std::uint64_t has_own_count = std::uint64_t{1} << 62;
 inline constexpr std::uint64_t has_running_total = std::uint64_t{1} << 63;
 inline constexpr std::uint64_t status_count_bits = has_own_count - 1;
 
-// Tiles are handed out as blocks start, so a block only ever waits for blocks that are running.
+// Tiles are handed out as blocks start, so a block only ever waits for blocks that are running. The grid has
+// a block for each tile, so the last ticket wraps the counter back to zero.
 __device__ inline block_place claim_tile(const tile_chain& chain) {
   __shared__ unsigned ticket;
-  if (threadIdx.x == 0) ticket = static_cast<unsigned>(tile_status{chain.words[0]}.fetch_add(1, cuda::memory_order_relaxed));
+  if (threadIdx.x == 0) ticket = atomicInc(chain.tickets, gridDim.x - 1);  // orders nothing
   __syncthreads();  // the ticket is written before anyone reads it
   return place_of(ticket, chain.tiles_per_frame);
 }
 
-// One warp adds up the tiles before `tile`. Each trip to memory covers Depth × 32 of them, which is what sets
-// how many tiles a second the chain can pass.
-template <int Depth>
-__device__ std::uint64_t count_before(std::uint64_t* statuses, int tile) {
-  const auto read = [&](int earlier) {
-    return earlier < 0 ? has_running_total : tile_status{statuses[earlier]}.load(cuda::memory_order_relaxed);
-  };
-  std::uint64_t sum = 0;
-  for (int nearest = tile - 1 - lane_index();; nearest -= Depth * warp_size) {
-    std::uint64_t seen[Depth];
-#pragma unroll
-    for (int step = 0; step < Depth; ++step) seen[step] = read(nearest - step * warp_size);
-    wait_until([&] {
-      bool all_seen = true;
-#pragma unroll
-      for (int step = 0; step < Depth; ++step) {
-        if (seen[step] == 0) {
-          seen[step] = read(nearest - step * warp_size);
-          all_seen = false;
-        }
-      }
-      return all_seen;
-    });
-#pragma unroll
-    for (int step = 0; step < Depth; ++step) {
-      const unsigned finished = __ballot_sync(all_lanes, (seen[step] & has_running_total) != 0);
-      if (rank_among(finished, lane_index()) == 0) sum += seen[step] & status_count_bits;
-      if (finished != 0) return warp_sum(sum);
-    }
-  }
+// A warp adds up 32 tiles, going back from `nearest`. If one has a running total it stops there, and the
+// result has that flag too.
+__device__ inline std::uint64_t add_up_window(tile_status* statuses, int nearest) {
+  const int tile = nearest - lane_index();
+  std::uint64_t status = has_running_total;
+  if (tile >= 0) wait_until([&] { return (status = statuses[tile].load()) != 0; });
+  const unsigned finished = __ballot_sync(all_lanes, (status & has_running_total) != 0);
+  const std::uint64_t sum =
+      warp_sum(rank_among(finished, lane_index()) == 0 ? status & status_count_bits : 0);
+  return finished != 0 ? sum | has_running_total : sum;
 }
 
-// Every thread of the block calls publish_counts with its warp's count, may do other work, and then calls
-// first_slot for the place of its warp's first item in the frame's list.
-template <int Warps, int Depth>
+// Every thread of a block of Warps warps calls publish with its warp's count, may do other work, and then
+// calls first_slot for the place of its warp's first item in the frame's list. The first Lookers warps look
+// back, each through its own window: a wide look suits tiles that start together, and a narrow one a steady
+// stream.
+template <int Warps, int Lookers>
 class tile_offsets {
  public:
-  __device__ void publish_counts(const tile_chain& chain, block_place place, int warp_count) {
+  __device__ void publish(const tile_chain& chain, block_place place, int warp_count) {
     if (lane_index() == 0) warp_counts_[warp_index()] = warp_count;
-    __syncthreads();  // every warp's count is in before the first warp adds them up
-    if (warp_index() != 0) return;
-
-    const int lane = lane_index();
-    const int count = lane < Warps ? warp_counts_[lane] : 0;
-    const int through_warp = running_sum(count, lane);
-    const auto own = static_cast<std::uint64_t>(__shfl_sync(all_lanes, through_warp, Warps - 1));
-    std::uint64_t* statuses = chain.words + 1 + std::int64_t{place.frame} * chain.tiles_per_frame;
-    const tile_status status{statuses[place.part]};
-    if (lane == 0) status.store(has_own_count | own, cuda::memory_order_relaxed);
-    const std::uint64_t before = count_before<Depth>(statuses, place.part);
-    if (lane == 0) status.store(has_running_total | (before + own), cuda::memory_order_relaxed);
-    if (lane < Warps) first_slots_[lane] = before + static_cast<std::uint64_t>(through_warp - count);
+    __syncthreads();  // every warp's count is in before anyone adds them up
+    if (warp_index() == 0) announce(chain, place, has_own_count | count_of_warps(Warps));
   }
 
-  [[nodiscard]] __device__ std::int64_t first_slot() const {
-    __syncthreads();  // the first warp has written the slots before anyone reads them
-    return static_cast<std::int64_t>(first_slots_[warp_index()]);
+  [[nodiscard]] __device__ std::int64_t first_slot(const tile_chain& chain, block_place place) {
+    std::uint64_t before = 0;
+    for (int nearest = place.part - 1, trip = 0; (before & has_running_total) == 0;
+         nearest -= Lookers * warp_size, ++trip) {
+      std::uint64_t* sums = window_sums_[trip % 2];
+      if (warp_index() < Lookers) {
+        const std::uint64_t sum =
+            add_up_window(statuses_of(chain, place), nearest - warp_index() * warp_size);
+        if (lane_index() == 0) sums[warp_index()] = sum;
+      }
+      __syncthreads();  // this trip's sums are in, and the last trip's are read before the next replaces them
+#pragma unroll
+      for (int looker = 0; looker < Lookers && (before & has_running_total) == 0; ++looker)
+        before += sums[looker];
+    }
+    if (warp_index() == 0) announce(chain, place, before + count_of_warps(Warps));
+    return static_cast<std::int64_t>((before & status_count_bits) + count_of_warps(warp_index()));
   }
 
  private:
-  std::uint64_t first_slots_[Warps];
+  __device__ static tile_status* statuses_of(const tile_chain& chain, block_place place) {
+    return chain.statuses + std::int64_t{place.frame} * chain.tiles_per_frame;
+  }
+
+  __device__ static void announce(const tile_chain& chain, block_place place, std::uint64_t status) {
+    if (lane_index() == 0) statuses_of(chain, place)[place.part].store(status);
+  }
+
+  [[nodiscard]] __device__ std::uint64_t count_of_warps(int end) const {
+    return static_cast<std::uint64_t>(warp_sum(lane_index() < end ? warp_counts_[lane_index()] : 0));
+  }
+
+  std::uint64_t window_sums_[2][Lookers];
   int warp_counts_[Warps];
 };
 

@@ -12,7 +12,7 @@
 
 namespace muster::detail {
 
-// A marking kernel writes every word, and calls reset_chain for the pass after it.
+// A marking kernel writes every word, and calls prepare_scatter.
 struct mark_plane {
   std::uint64_t* words = nullptr;
   std::int64_t words_per_frame = 0;
@@ -24,10 +24,13 @@ struct mark_plane {
     return reinterpret_cast<Word*>(words + index * words_per_frame);
   }
 
-  __device__ void reset_chain() const {
+  __device__ void prepare_scatter() const {
+    let_next_kernel_start();
     const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
-    for (std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; index < chain.word_count(); index += threads) {
-      chain.words[index] = 0;
+#pragma unroll 1
+    for (std::int64_t index = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; index < chain.tiles();
+         index += threads) {
+      chain.statuses[index].word = 0;
     }
   }
 };
@@ -41,12 +44,14 @@ inline constexpr int chunks_per_thread = 4;
 
 // For any source: a warp tests 32 neighbouring items at a time.
 template <class Source, class Test>
-__global__ void __launch_bounds__(mark_threads) mark_items(Source source, Test test, mark_plane marks, int blocks_per_frame) {
+__global__ void __launch_bounds__(mark_threads)
+    mark_items(Source source, Test test, mark_plane marks, int blocks_per_frame) {
   constexpr int items_per_warp = warp_size * marks_per_thread;
-  marks.reset_chain();
+  marks.prepare_scatter();
   const block_place place = place_of(blockIdx.x, blocks_per_frame);
   const int lane = lane_index();
-  const std::int64_t first = (std::int64_t{place.part} * (mark_threads / warp_size) + warp_index()) * items_per_warp;
+  const std::int64_t first =
+      (std::int64_t{place.part} * (mark_threads / warp_size) + warp_index()) * items_per_warp;
   const std::int64_t remaining = source.size(place.frame) - first;
 
   auto cursor = source.at(place.frame, first + lane, warp_size);
@@ -59,7 +64,8 @@ __global__ void __launch_bounds__(mark_threads) mark_items(Source source, Test t
     }
   } else {
 #pragma unroll 1
-    for (int step = 0; step < marks_per_thread && step * warp_size + lane < remaining; ++step, cursor.advance()) {
+    for (int step = 0; step < marks_per_thread && step * warp_size + lane < remaining;
+         ++step, cursor.advance()) {
       if (cursor.admitted() && detail::apply(test, cursor.item())) passed |= 1U << step;
     }
   }
@@ -75,8 +81,8 @@ __global__ void __launch_bounds__(mark_threads) mark_items(Source source, Test t
   }
 }
 
-// A bit for each sample of the chunk that is in `admitted` and passes. A test that is safe to run on any bytes
-// can take the chunk whole.
+// A bit for each sample of the chunk that is in `admitted` and passes. A test that is safe to run on any
+// bytes can take the chunk whole.
 template <class T, class Test>
 __device__ unsigned test_chunk(const Test& test, const chunk& samples, unsigned admitted) {
   using bits_type = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
@@ -106,19 +112,23 @@ __device__ unsigned test_chunk(const Test& test, const chunk& samples, unsigned 
   }
 }
 
-// For values of one or two bytes, where a load for each would be too narrow: a thread tests 16 bytes at a time.
+// For values of one or two bytes, where a load for each would be too narrow: a thread tests 16 bytes at a
+// time.
 template <class T, class Test, bool Plain>
-__global__ void __launch_bounds__(mark_threads, blocks_to_fill(Plain ? 1536 : 1024, mark_threads)) mark_chunks(chunk_stream values, chunk_stream mask, Test test, mark_plane marks, int blocks_per_frame) {
+__global__ void __launch_bounds__(mark_threads, blocks_to_fill(Plain ? 1536 : 1024, mark_threads))
+    mark_chunks(chunk_stream values, chunk_stream mask, Test test, mark_plane marks, int blocks_per_frame) {
   constexpr int count = chunk_bytes / sizeof(T);
   using bits_type = std::conditional_t<count == 16, std::uint16_t, std::uint8_t>;
   const block_place place = place_of(blockIdx.x, blocks_per_frame);
   const std::int64_t first = std::int64_t{place.part} * mark_threads * chunks_per_thread + threadIdx.x;
   chunk chunks[chunks_per_thread];
   values.load<Plain>(place.frame, first * chunk_bytes, mark_threads * chunk_bytes, chunks);
-  marks.reset_chain();
+  marks.prepare_scatter();
 
   constexpr std::int64_t reach = mark_threads * chunks_per_thread * count;
-  const auto left_of = [&](std::int64_t items) { return static_cast<int>(smaller(items - first * count, reach)); };
+  const auto left_of = [&](std::int64_t items) {
+    return static_cast<int>(smaller(items - first * count, reach));
+  };
   const int items_left = left_of(values.frame_bytes() / static_cast<std::int64_t>(sizeof(T)));
   const int marks_left = left_of(marks.words_per_frame * bits_per_word);
   bits_type* output = marks.frame<bits_type>(place.frame) + first;
@@ -126,8 +136,10 @@ __global__ void __launch_bounds__(mark_threads, blocks_to_fill(Plain ? 1536 : 10
   for (int step = 0; step < chunks_per_thread; ++step) {
     const int offset = step * mark_threads * count;
     unsigned admitted = (1U << smaller(larger(items_left - offset, 0), count)) - 1;
-    if (!Plain && mask.exists()) admitted &= mask.load_at(place.frame, first * count + offset).nonzero_bytes();
-    if (offset < marks_left) output[step * mark_threads] = static_cast<bits_type>(test_chunk<T>(test, chunks[step], admitted));
+    if (!Plain && mask.exists())
+      admitted &= mask.load_at(place.frame, first * count + offset).nonzero_bytes();
+    if (offset < marks_left)
+      output[step * mark_threads] = static_cast<bits_type>(test_chunk<T>(test, chunks[step], admitted));
   }
 }
 
@@ -136,22 +148,27 @@ void select_by_marks(call& call, const Source& source, const selection& job, con
   using value_type = typename Source::value_type;
   const mark_plane marks = reserve_marks(call, job);
   const auto blocks_for = [&](int items_per_thread) {
-    return static_cast<int>(larger<std::int64_t>(divide_up(source.limit(), mark_threads * items_per_thread), 1));
+    return static_cast<int>(
+        larger<std::int64_t>(divide_up(source.limit(), mark_threads * items_per_thread), 1));
   };
   // A list goes item by item, since its length isn't known here and the rest of it was never written.
-  if constexpr (Source::has_values && sizeof(value_type) <= 2 && std::is_trivially_default_constructible_v<value_type>) {
+  if constexpr (Source::has_values && sizeof(value_type) <= 2 &&
+                std::is_trivially_default_constructible_v<value_type>) {
     if (source.states() == nullptr) {
       const int blocks = blocks_for(chunks_per_thread * chunk_bytes / sizeof(value_type));
       const chunk_stream mask{region_of(source.mask())};
       const chunk_stream values{source.items()};
-      launch(call, values.is_plain() && !mask.exists() ? mark_chunks<value_type, Test, true> : mark_chunks<value_type, Test, false>,
+      launch(call,
+             values.is_plain() && !mask.exists() ? mark_chunks<value_type, Test, true>
+                                                 : mark_chunks<value_type, Test, false>,
              {std::int64_t{blocks} * source.batch(), mark_threads}, values, mask, test, marks, blocks);
       scatter_on_gpu(call, job, marks);
       return;
     }
   }
   const int blocks = blocks_for(marks_per_thread);
-  launch(call, mark_items<Source, Test>, {std::int64_t{blocks} * source.batch(), mark_threads}, source, test, marks, blocks);
+  launch(call, mark_items<Source, Test>, {std::int64_t{blocks} * source.batch(), mark_threads}, source, test,
+         marks, blocks);
   scatter_on_gpu(call, job, marks);
 }
 

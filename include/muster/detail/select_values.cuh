@@ -4,48 +4,50 @@
 // and writes it out in one piece.
 
 #include <cstdint>
-#include <new>
 #include <type_traits>
 
 #include "muster/detail/look_back.cuh"
 #include "muster/detail/selection.hpp"
+#include "muster/detail/write_run.cuh"
 
 namespace muster::detail {
-
-// Room for a T that needs no constructor.
-template <class T>
-struct alignas(T) room_for_one {
-  unsigned char bytes[sizeof(T)];
-
-  __device__ void set(const T& value) { ::new (static_cast<void*>(bytes)) T(value); }
-  [[nodiscard]] __device__ const T& get() const { return *reinterpret_cast<const T*>(bytes); }
-};
 
 template <class T>
 struct value_tile {
   static constexpr int warps = 8;
-  static constexpr int look_back_depth = 4;
   static constexpr int bytes_per_thread = 128;
 
   // A large value would leave too few in a tile, so its place is gathered instead and it is read again.
   static constexpr bool holds_values = sizeof(T) <= 16;
   using held_type = std::conditional_t<holds_values, T, std::uint16_t>;
 
-  static constexpr int items_per_thread = smaller<int>(bytes_per_thread / sizeof(held_type), 32);
+  static constexpr int items_per_thread = smaller<int>(bytes_per_thread / sizeof(held_type) / 2 * 2, 32);
   static constexpr int items_per_warp = warp_size * items_per_thread;
   static constexpr int items = warps * items_per_warp;
 
   room_for_one<held_type> kept[warps][items_per_warp];
-  tile_offsets<warps, look_back_depth> offsets;
+  tile_offsets<warps, 1> offsets;
 };
+
+// Loads every 32nd item from a cursor on. Within a row their addresses need no arithmetic.
+template <class Cursor, class T, int Count>
+__device__ void load_group(Cursor cursor, room_for_one<T> (&values)[Count]) {
+  if (cursor.is_followed_by((Count - 1) * warp_size)) {
+#pragma unroll
+    for (int step = 0; step < Count; ++step) values[step].set((&cursor.item())[step * warp_size]);
+  } else {
+#pragma unroll
+    for (int step = 0; step < Count; ++step, cursor.advance()) values[step].set(cursor.item());
+  }
+}
 
 // Tests the warp's items, of which `remaining` exist, and returns how many it put in `kept`.
 template <class Source, class Test, class Held>
-__device__ int gather_kept(const Source& source, const Test& test, int frame, std::int64_t first, int remaining, Held* kept) {
+__device__ int gather_kept(const Source& source, const Test& test, int frame, std::int64_t first,
+                           int remaining, Held* kept) {
   using value_type = typename Source::value_type;
   using tile = value_tile<value_type>;
   const int lane = lane_index();
-  auto cursor = source.at(frame, first + lane, warp_size);
   int count = 0;
   const auto keep = [&](bool passed, const auto& held) {
     const unsigned lanes = __ballot_sync(all_lanes, passed);
@@ -55,15 +57,19 @@ __device__ int gather_kept(const Source& source, const Test& test, int frame, st
 
   if constexpr (tile::holds_values) {
     if (remaining == tile::items_per_warp && source.mask().data() == nullptr) {
-      // All the loads are in flight before the first test.
-      room_for_one<value_type> values[tile::items_per_thread];
+      // A group's loads are all in flight before its first test.
+      constexpr int group = tile::items_per_thread / 2;
+#pragma unroll 1
+      for (int done = 0; done < tile::items_per_thread; done += group) {
+        room_for_one<value_type> values[group];
+        load_group(source.at(frame, first + done * warp_size + lane, warp_size), values);
 #pragma unroll
-      for (int step = 0; step < tile::items_per_thread; ++step, cursor.advance()) values[step].set(cursor.item());
-#pragma unroll
-      for (int step = 0; step < tile::items_per_thread; ++step) keep(test(values[step].get()), values[step].get());
+        for (int step = 0; step < group; ++step) keep(test(values[step].get()), values[step].get());
+      }
       return count;
     }
   }
+  auto cursor = source.at(frame, first + lane, warp_size);
 #pragma unroll 1
   for (int place = lane; place - lane < remaining; place += warp_size, cursor.advance()) {
     const bool passed = place < remaining && cursor.admitted() && test(cursor.item());
@@ -78,8 +84,26 @@ __device__ int gather_kept(const Source& source, const Test& test, int frame, st
   return count;
 }
 
+// A block spends much of its life waiting for its place, with no loads in flight. Starting a later tile on
+// its way to the L2 cache keeps the memory busy meanwhile, and makes that tile's count, which others wait
+// for, quick.
+template <class Source>
+__device__ void prefetch_later_tile(const Source& source, int frame, std::int64_t tile_first,
+                                    std::int64_t size) {
+  using tile = value_tile<typename Source::value_type>;
+  constexpr int tiles_ahead = 128;
+  constexpr int items_per_line = larger<int>(128 / sizeof(typename Source::value_type), 1);
+  const int offset = static_cast<int>(threadIdx.x) * items_per_line;
+  const std::int64_t index = tile_first + tiles_ahead * tile::items + offset;
+  if (tile::holds_values && offset < tile::items && index < size) {
+    asm volatile("prefetch.L2 [%0];" ::"l"(&source.at(frame, index, 1).item()));
+  }
+}
+
 template <class Source, class Test, class T>
-__global__ void __launch_bounds__(value_tile<T>::warps* warp_size) select_values(Source source, Test test, tile_chain chain, list_view<T> output) {
+__global__ void __launch_bounds__(value_tile<T>::warps* warp_size,
+                                  blocks_to_fill(1536, value_tile<T>::warps* warp_size))
+    select_values(Source source, Test test, tile_chain chain, list_view<T> output) {
   using tile = value_tile<T>;
   __shared__ tile shared;
   const block_place place = claim_tile(chain);
@@ -89,33 +113,39 @@ __global__ void __launch_bounds__(value_tile<T>::warps* warp_size) select_values
 
   const std::int64_t first = tile_first + warp_index() * tile::items_per_warp;
   const auto remaining = static_cast<int>(smaller<std::int64_t>(size - first, tile::items_per_warp));
+  prefetch_later_tile(source, place.frame, tile_first, size);
   auto* kept = shared.kept[warp_index()];
   const int count = gather_kept(source, test, place.frame, first, remaining, kept);
-  shared.offsets.publish_counts(chain, place, count);
-  const std::int64_t slot = shared.offsets.first_slot();
+  shared.offsets.publish(chain, place, count);
+  const std::int64_t slot = shared.offsets.first_slot(chain, place);
 
   const list_view<T> items = output.frame(place.frame);
-  const auto stored = static_cast<int>(smaller<std::int64_t>(larger<std::int64_t>(items.capacity() - slot, 0), count));
-  for (int index = lane_index(); index < stored; index += warp_size) {
+  const auto stored =
+      static_cast<int>(smaller<std::int64_t>(larger<std::int64_t>(items.capacity() - slot, 0), count));
+  write_run(items.data() + slot, stored, [&](int index) -> const T& {
     if constexpr (tile::holds_values) {
-      ::new (&items[slot + index]) T(kept[index].get());
+      return kept[index].get();
     } else {
-      ::new (&items[slot + index]) T(source.at(place.frame, first + kept[index].get(), 1).item());
+      return source.at(place.frame, first + kept[index].get(), 1).item();
     }
-  }
+  });
   if (threadIdx.x == blockDim.x - 1 && tile_first + tile::items >= size) {
-    *items.states() = {static_cast<std::uint64_t>(slot + count), lost_items(source.states(), place.frame, source.limit()) ? 1U : 0U};
+    *items.states() = {static_cast<std::uint64_t>(slot + count),
+                       lost_items(source.states(), place.frame, source.limit()) ? 1U : 0U};
   }
 }
 
 template <class Source, class Test, class T>
 void select_values_on_gpu(call& call, const Source& source, list_view<T> output, const Test& test) {
   using tile = value_tile<T>;
-  tile_chain chain{.tiles_per_frame = static_cast<int>(larger<std::int64_t>(divide_up(source.limit(), tile::items), 1)),
-                   .batch = source.batch()};
-  chain.words = call.scratch<std::uint64_t>(chain.word_count());
-  call.zero(chain.words, static_cast<std::size_t>(chain.word_count()) * sizeof(std::uint64_t));
-  launch(call, select_values<Source, Test, T>, {chain.tiles(), tile::warps * warp_size}, source, test, chain, output);
+  tile_chain chain{
+      .tickets = call.gpu().resting_words,
+      .tiles_per_frame = static_cast<int>(larger<std::int64_t>(divide_up(source.limit(), tile::items), 1)),
+      .batch = source.batch()};
+  chain.statuses = call.scratch<tile_status>(chain.tiles());
+  call.zero(chain.statuses, static_cast<std::size_t>(chain.tiles()) * sizeof(tile_status));
+  launch(call, select_values<Source, Test, T>, {chain.tiles(), tile::warps * warp_size}, source, test, chain,
+         output);
 }
 
 }  // namespace muster::detail

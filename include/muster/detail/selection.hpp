@@ -22,7 +22,8 @@ selection checked_selection(const call& call, const raw_source& input, const raw
 
 template <class T>
 list_view<T> typed_list(const raw_list& list) {
-  return {reinterpret_cast<T*>(list.items.data), list.states, list.items.memory, list.capacity(), list.items.batch};
+  return {reinterpret_cast<T*>(list.items.data), list.states, list.items.memory, list.capacity(),
+          list.items.batch};
 }
 
 template <class Source, class Item>

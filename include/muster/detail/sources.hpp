@@ -3,13 +3,16 @@
 // A source presents any input of select or vote as frames of numbered items, to both back ends:
 //   limit(), batch()        the most items that a frame can have, and the number of frames
 //   size(frame)             the items that it has; a list's is known only where the list is
-//   at(frame, index, step)  a cursor with admitted(), item(), and advance() to go on by `step`
+//   at(frame, index, step)  a cursor with admitted(), item(), and advance() to go on by `step`; one over
+//   values
+//                           also says whether its item is_followed_by() so many others in memory
 //   items(), states(), mask()  the memory it reads, for checks and for compiled code
 
 #include <cstdint>
 #include <type_traits>
 
 #include "muster/detail/call.hpp"
+#include "muster/detail/divider.hpp"
 
 namespace muster::detail {
 
@@ -75,6 +78,7 @@ struct run_source {
 
     [[nodiscard]] MUSTER_HOST_DEVICE static bool admitted() { return true; }
     [[nodiscard]] MUSTER_HOST_DEVICE const T& item() const { return values[index]; }
+    [[nodiscard]] MUSTER_HOST_DEVICE static bool is_followed_by(int /*count*/) { return true; }
     MUSTER_HOST_DEVICE void advance() { index += step; }
   };
 
@@ -122,6 +126,7 @@ struct position_source {
 
   extent shape;
   mask_view admits;
+  divider rows{shape.width};
 
   [[nodiscard]] MUSTER_HOST_DEVICE std::int64_t limit() const {
     return std::int64_t{shape.width} * shape.height;
@@ -129,9 +134,11 @@ struct position_source {
   [[nodiscard]] MUSTER_HOST_DEVICE int batch() const { return shape.batch; }
   [[nodiscard]] MUSTER_HOST_DEVICE std::int64_t size(int /*frame*/) const { return limit(); }
   [[nodiscard]] MUSTER_HOST_DEVICE cursor at(int frame, std::int64_t index, int step) const {
-    const int width = larger(shape.width, 1);
-    const position place{static_cast<int>(index % width), static_cast<int>(index / width), frame};
-    return {admits, place, width, step % width, step / width};
+    const divider::result start = rows.divide(index);
+    const divider::result stride = rows.divide(step);
+    const position place{static_cast<int>(start.remainder), static_cast<int>(start.quotient), frame};
+    return {admits, place, shape.width, static_cast<int>(stride.remainder),
+            static_cast<int>(stride.quotient)};
   }
   [[nodiscard]] region items() const {
     return {.width = shape.width, .height = shape.height, .batch = shape.batch};
@@ -150,6 +157,7 @@ struct pixel_source : position_source {
     image_view<const T> pixels;
 
     [[nodiscard]] MUSTER_HOST_DEVICE const T& item() const { return pixels(place.x, place.y, place.frame); }
+    [[nodiscard]] MUSTER_HOST_DEVICE bool is_followed_by(int count) const { return place.x + count < width; }
   };
 
   image_view<const T> pixels;

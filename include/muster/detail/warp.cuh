@@ -35,7 +35,8 @@ __device__ inline int running_sum(int value, int lane, unsigned members = all_la
 template <class T>
 __device__ T warp_sum(T value) {
 #pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2) value += __shfl_xor_sync(all_lanes, value, distance);
+  for (int distance = 1; distance < warp_size; distance *= 2)
+    value += __shfl_xor_sync(all_lanes, value, distance);
   return value;
 }
 
@@ -43,8 +44,8 @@ __device__ T warp_sum(T value) {
 __device__ inline int warp_sum(int value) { return __reduce_add_sync(all_lanes, value); }
 #endif
 
-// Adds one to `counter` and returns its value before. Lanes that happen to arrive together with the same counter
-// share one atomic; no lane waits for one that is elsewhere, so any divergence is safe.
+// Adds one to `counter` and returns its value before. Lanes that happen to arrive together with the same
+// counter share one atomic; no lane waits for one that is elsewhere, so any divergence is safe.
 __device__ inline std::uint64_t take_next(std::uint64_t* counter) {
   const int lane = thread_rank() % warp_size;
   const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<std::uintptr_t>(counter));
@@ -55,8 +56,8 @@ __device__ inline std::uint64_t take_next(std::uint64_t* counter) {
   return __shfl_sync(peers, first, leader) + rank_among(peers, lane);
 }
 
-// Polls until `ready`. muster waits only for blocks that have already started, so the wait ends. Should memory
-// corruption break that, the kernel fails after most of a minute rather than hold the GPU for ever.
+// Polls until `ready`. muster waits only for blocks that have already started, so the wait ends. Should
+// memory corruption break that, the kernel fails after most of a minute rather than hold the GPU for ever.
 template <class Condition>
 __device__ void wait_until(const Condition& ready) {
   constexpr int patience = 1 << 27;

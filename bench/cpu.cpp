@@ -1,0 +1,87 @@
+// The CPU paths beside OpenCV's, one thread against one and all against all.
+
+#include <opencv2/features2d.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "frames.hpp"
+#include "muster/adapters/opencv.hpp"
+#include "muster/muster.hpp"
+#include "report.hpp"
+#include "timing.hpp"
+
+namespace muster::bench {
+namespace {
+
+struct operation {
+  const char* name;
+  double speedup;
+  bool takes_mask;
+
+  // Checks muster's result, and returns its time and OpenCV's.
+  std::pair<double, peer> (*measure)(cpu_context&, const cv::Mat&);
+};
+
+double cpu_time(const work_function& work) {
+  return median_time([&] { return wall_time(work); });
+}
+
+std::pair<double, peer> measure_fast(cpu_context& cpu, const cv::Mat& frame) {
+  const list<keypoint> corners{cpu, static_cast<std::int64_t>(frame.total() / 4)};
+  const auto ours = [&] {
+    fast(cpu, view_of<const std::uint8_t>(frame), corners, {.threshold = fast_threshold});
+  };
+  ours();
+  require(corners.fetch_sync(cpu) == opencv_corners(frame), "FAST on the CPU");
+  std::vector<cv::KeyPoint> theirs;
+  return {cpu_time(ours), {"cv::FAST", cpu_time([&] { cv::FAST(frame, theirs, fast_threshold); })}};
+}
+
+std::pair<double, peer> measure_histogram(cpu_context& cpu, const cv::Mat& frame) {
+  const bin_counts counts{cpu, 256};
+  const auto ours = [&] { histogram(cpu, view_of(frame), counts); };
+  ours();
+  require(counts.fetch_sync(cpu).counts == opencv_histogram(frame), "histogram on the CPU");
+  cv::Mat theirs;
+  const auto opencv = [&] { cv::calcHist(std::vector{frame}, {0}, cv::noArray(), theirs, {256}, {0, 256}); };
+  return {cpu_time(ours), {"cv::calcHist", cpu_time(opencv)}};
+}
+
+std::pair<double, peer> measure_points(cpu_context& cpu, const cv::Mat& mask) {
+  const list<point> points{cpu, static_cast<std::int64_t>(mask.total())};
+  const auto ours = [&] { select(cpu, view_of(mask), points, nonzero()); };
+  ours();
+  require(points.fetch_sync(cpu) == opencv_points(mask), "points on the CPU");
+  std::vector<cv::Point> theirs;
+  return {cpu_time(ours), {"cv::findNonZero", cpu_time([&] { cv::findNonZero(mask, theirs); })}};
+}
+
+void bench_operation(report& results, cpu_context& cpu, const operation& timed) {
+  const auto row = [&](const std::string& content, frame_size size, bool with_crop) {
+    cv::Mat frame = make_frame(content, size);
+    if (timed.takes_mask) frame = edges_of(frame);
+    const std::string work = timed.name + (", " + content + " ") + size.name;
+    const auto [time, opencv] = timed.measure(cpu, frame);
+    results.add(work, time, opencv, {.speedup = timed.speedup});
+    if (with_crop) results.add_crop(work, timed.measure(cpu, odd_crop(frame)).first, time);
+  };
+  row("camera", full_hd, false);
+  row("camera", ultra_hd, true);
+  for (const char* content : {"rocket", "noise", "constant"}) row(content, ultra_hd, false);
+}
+
+}  // namespace
+
+void bench_cpu(report& results) {
+  for (const int threads : {1, 0}) {
+    cpu_context cpu{threads};
+    if (!results.begin(
+            "cpu", threads == 1 ? "CPU, one thread" : "CPU, " + std::to_string(cpu.threads()) + " threads"))
+      return;
+    cv::setNumThreads(cpu.threads());
+    bench_operation(results, cpu, {"FAST", 2, false, measure_fast});
+    bench_operation(results, cpu, {"histogram", 1.2, false, measure_histogram});
+    bench_operation(results, cpu, {"points of edges", 2, true, measure_points});
+  }
+}
+
+}  // namespace muster::bench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <vector>
+
+namespace muster::bench {
+
+using work_function = std::function<void()>;
+
+inline double wall_time(const work_function& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+}
+
+// The median of `measure`, after warming up, over about 50 ms and at least 11 runs.
+inline double median_time(const std::function<double()>& measure) {
+  constexpr int warm_up_runs = 3;
+  constexpr std::size_t fewest_runs = 11;
+  constexpr std::chrono::milliseconds duration{50};
+  for (int run = 0; run < warm_up_runs; ++run) measure();
+  std::vector<double> times;
+  const auto end = std::chrono::steady_clock::now() + duration;
+  while (times.size() < fewest_runs || std::chrono::steady_clock::now() < end) times.push_back(measure());
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+}  // namespace muster::bench
