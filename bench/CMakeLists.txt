@@ -1,13 +1,11 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-add_executable(muster-bench main.cpp report.cpp frames.cpp cpu.cpp ../tests/support/photographs.cpp)
-target_include_directories(muster-bench PRIVATE ../tests)
-target_compile_definitions(muster-bench PRIVATE MUSTER_TEST_BUILT_SAMPLES="samples")
+add_executable(muster-bench main.cpp report.cpp frames.cpp cpu.cpp)
 muster_warnings(muster-bench)
 muster_link_opencv(muster-bench core imgproc features2d)
 target_compile_definitions(muster-bench PRIVATE MUSTER_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>)
-target_link_libraries(muster-bench PRIVATE muster::muster CLI11::CLI11 fmt::fmt)
+target_link_libraries(muster-bench PRIVATE muster::muster muster-samples CLI11::CLI11 fmt::fmt)
 
 if(MUSTER_HAS_CUDA)
   target_sources(muster-bench PRIVATE gpu.cu gpu_append.cu gpu_fast.cu gpu_histogram.cu gpu_select.cu)

@@ -5,7 +5,7 @@
 #include <opencv2/features2d.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "support/photographs.hpp"
+#include "read_sample.hpp"
 
 namespace muster::bench {
 namespace {
@@ -31,7 +31,7 @@ cv::Mat make_frame(const std::string& content, frame_size size) {
   } else if (content == "spiral") {
     draw_spiral(frame);
   } else if (content != "constant") {
-    auto photograph = tests::photograph(content);
+    auto photograph = samples::read_sample(content);
     const cv::Mat tile(photograph.height, photograph.width, CV_8U, photograph.pixels.data());
     cv::Mat tiled;
     cv::copyMakeBorder(tile, tiled, 0, size.height, 0, size.width, cv::BORDER_REFLECT);

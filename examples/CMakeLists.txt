@@ -1,0 +1,28 @@
+# Builds an example, and tests that it prints `expected`.
+function(muster_example source expected)
+  cmake_path(GET source STEM name)
+  add_executable(example-${name} ${source})
+  muster_warnings(example-${name})
+  target_link_libraries(example-${name} PRIVATE muster::muster)
+  if(MUSTER_BUILD_TESTS)
+    add_test(NAME example.${name} COMMAND example-${name})
+    set_tests_properties(example.${name} PROPERTIES
+      PASS_REGULAR_EXPRESSION "^${expected}$" SKIP_REGULAR_EXPRESSION "can't use GPU")
+  endif()
+endfunction()
+
+muster_example(cpu_only.cpp "corner at 30, 30 scores 239
+corner at 40, 20 scores 139
+3069 dark, 2 bright, 1 above
+6 steps, the first at 20, 10
+")
+
+if(MUSTER_HAS_CUDA)
+  muster_example(own_test.cu "mended 500, 7 to 507
+mended 12, 300 to 312
+mended 320, 300 to 620
+")
+  muster_example(own_kernel.cu "129 steps, the highest at 69, 44
+by direction: 25 40 25 40
+")
+endif()

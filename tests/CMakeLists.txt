@@ -3,23 +3,6 @@ find_package(rapidcheck REQUIRED)
 find_package(hwy REQUIRED)
 find_package(Threads REQUIRED)
 
-# The tests read the sample photographs as PGM, so that they need no decoder and stay small enough to carry
-# to another machine.
-add_executable(muster-to-pgm tools/to_pgm.cpp)
-muster_warnings(muster-to-pgm)
-muster_link_opencv(muster-to-pgm core imgcodecs)
-set_target_properties(muster-to-pgm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-
-set(samples_dir ${CMAKE_CURRENT_BINARY_DIR}/samples)
-file(MAKE_DIRECTORY ${samples_dir})
-foreach(file camera.png coins.png rocket.jpg)
-  cmake_path(GET file STEM name)
-  add_custom_command(OUTPUT ${samples_dir}/${name}.pgm
-    COMMAND muster-to-pgm ${PROJECT_SOURCE_DIR}/samples/${file} ${samples_dir}/${name}.pgm
-    DEPENDS muster-to-pgm ${PROJECT_SOURCE_DIR}/samples/${file} VERBATIM)
-  list(APPEND photographs ${samples_dir}/${name}.pgm)
-endforeach()
-
 file(GLOB sources CONFIGURE_DEPENDS
   main.cpp support/*.cpp reference/*.cpp conformance/*.cpp core/*.cpp operations/*.cpp)
 # These run the user's code on either back end, so without CUDA they are plain C++.
@@ -32,14 +15,13 @@ else()
 endif()
 
 set(skip_status 77)
-add_executable(muster-tests ${sources} ${either_sources} ${gpu_sources} ${photographs})
+add_executable(muster-tests ${sources} ${either_sources} ${gpu_sources})
 muster_warnings(muster-tests)
 muster_link_opencv(muster-tests core features2d)
 target_include_directories(muster-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(muster-tests PRIVATE muster::muster GTest::gtest rapidcheck hwy::hwy Threads::Threads)
+target_link_libraries(muster-tests PRIVATE muster::muster muster-samples GTest::gtest rapidcheck hwy::hwy Threads::Threads)
 target_compile_definitions(muster-tests PRIVATE
   MUSTER_TEST_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>
-  MUSTER_TEST_BUILT_SAMPLES="${samples_dir}"
   MUSTER_TEST_SKIP_STATUS=${skip_status})
 # Test bodies take longer to optimise than to run. The references and the rest are the other way round.
 list(FILTER sources INCLUDE REGEX "_test[.]cpp$")

@@ -4,6 +4,7 @@
 // (item), (item, index) or (item, index, frame). It may take the item by reference and change it.
 // for_each.cuh has the GPU's form, which doesn't need the list's length on the host.
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -18,34 +19,27 @@ class incomplete_flags {
 
   template <class T>
     requires(!std::is_const_v<T>)
-  incomplete_flags(const list_view<T>& output)
-      : incomplete_flags(output.raw().state_region(), offsetof(list_state, incomplete)) {}
+  incomplete_flags(const list_view<T>& output) : rows_(output.raw().state_region()) {}
 
-  incomplete_flags(const bin_counts_view& output)
-      : incomplete_flags(detail::region_of(output),
-                         (std::int64_t{output.bins()} + bin_counts_view::incomplete_word) * word_size) {}
+  incomplete_flags(const bin_counts_view& output) : rows_(detail::region_of(output)), bins_(output.bins()) {}
 
   /// Marks a frame. Valid only where the memory can be reached, and for one thread at a time.
   MUSTER_HOST_DEVICE void mark(int frame) const {
-    if (flags_.empty()) return;
-    for (int channel = 0; channel < flags_.height; ++channel) {
-      *reinterpret_cast<std::uint64_t*>(flags_.row(channel, frame)) = 1;
+    static_assert(offsetof(list_state, incomplete) + sizeof(std::uint64_t) == sizeof(list_state) &&
+                      bin_counts_view::incomplete_word + 1 == bin_counts_view::extra_words,
+                  "the flag is the last word of a row");
+    if (rows_.empty()) return;
+    for (int channel = 0; channel < rows_.height; ++channel) {
+      reinterpret_cast<std::uint64_t*>(rows_.row(channel, frame) + rows_.row_bytes())[-1] = 1;
     }
   }
 
-  /// For muster's own use.
-  [[nodiscard]] const detail::region& region() const { return flags_; }
+  /// For muster's own use: checks them as the output of a stage that reads `items`.
+  void check(const detail::call& call, const detail::raw_list& items) const;
 
  private:
-  static constexpr int word_size = sizeof(std::uint64_t);
-
-  incomplete_flags(const detail::region& rows, std::int64_t offset) : flags_(rows) {
-    if (flags_.data != nullptr) flags_.data += offset;
-    flags_.width = 1;
-    flags_.item_size = word_size;
-  }
-
-  detail::region flags_;
+  detail::region rows_;
+  int bins_ = 1;
 };
 
 struct for_each_options {
@@ -56,7 +50,10 @@ struct for_each_options {
 
 namespace detail {
 
-void check_for_each(const call& call, const raw_list& items, const for_each_options& options);
+inline void check_for_each(const call& call, const raw_list& items, const for_each_options& options) {
+  call.check("items", items, items.items.batch);
+  options.feeds.check(call, items);
+}
 
 MUSTER_CALLS_EITHER_SIDE
 template <class Function, class T>

@@ -13,7 +13,8 @@ struct keep_strongest_options {
 };
 
 /// The exact best `count` keypoints of each frame, strongest first. Equal scores go by position, smaller y
-/// and then smaller x, so the input's order doesn't matter. A NaN score is the weakest, and −0 is below +0.
+/// and then smaller x, so the input's order doesn't matter. NaN scores come last, in the order of
+/// their bits, and −0 is below +0.
 /// If the input had lost items, the output is the best of those stored and is marked incomplete.
 void keep_strongest(context& context, list_view<const keypoint> input, list_view<keypoint> strongest,
                     const keep_strongest_options& options = {});

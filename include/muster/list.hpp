@@ -45,7 +45,8 @@ void upload_list(context& context, const region& from, const raw_list& to);
 }  // namespace detail
 
 /// For each frame, room for `capacity` items and a count of those found. A frame that finds more keeps the
-/// first `capacity`, so capacity 0 only counts. Trivially copyable, and usable inside kernels.
+/// first `capacity`, so capacity 0 only counts. No operation writes a slot past those it stores.
+/// Trivially copyable, and usable inside kernels.
 template <class T>
 class list_view {
   static_assert(std::is_trivially_copyable_v<T>);

@@ -2,18 +2,17 @@
 
 #include "core/message.hpp"
 
-namespace muster::detail {
+namespace muster {
 
-void check_for_each(const call& call, const raw_list& items, const for_each_options& options) {
-  call.check("items", items, items.items.batch);
-  const region& flags = options.feeds.region();
-  if (flags.width == 0) return;
-  call.check("options.feeds", flags);
-  if (flags.batch != items.items.batch) {
-    call.fail(error_code::invalid_argument,
-              message("options.feeds has a batch of ", flags.batch, ", but needs ", items.items.batch));
+void incomplete_flags::check(const detail::call& call, const detail::raw_list& items) const {
+  call.check_bins("options.feeds", bins_, rows_.height);
+  if (rows_.width == 0) return;
+  call.check("options.feeds", rows_);
+  if (rows_.batch != items.items.batch) {
+    call.fail(error_code::invalid_argument, detail::message("options.feeds has a batch of ", rows_.batch,
+                                                            ", but needs ", items.items.batch));
   }
-  call.check_apart("items", items, "options.feeds", flags);
+  call.check_apart("items", items, "options.feeds", rows_);
 }
 
-}  // namespace muster::detail
+}  // namespace muster

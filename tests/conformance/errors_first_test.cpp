@@ -66,9 +66,7 @@ TEST_P(ErrorsFirst, BadOutput) {
   expect_refusal(code, "null", [](arguments& call) { call.output = nullptr; });
   expect_refusal(code, "a frame too many", [](arguments& call) { ++call.output_batch; });
   expect_refusal(code, "a frame too few", [](arguments& call) { --call.output_batch; });
-  // What the user's function adds to shows the library only its flags, and not its size.
-  if (!output().accumulates)
-    expect_refusal(code, "negative size", [](arguments& call) { call.capacity = -1; });
+  expect_refusal(code, "negative size", [](arguments& call) { call.capacity = -1; });
   if (output().type.alignment > 1) expect_refusal(code, "misaligned", [](arguments& call) { ++call.output; });
   if (output().is_list()) {
     expect_refusal(code, "null states", [](arguments& call) { call.output_states = nullptr; });

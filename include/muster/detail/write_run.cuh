@@ -17,53 +17,62 @@ struct alignas(T) room_for_one {
   [[nodiscard]] __device__ const T& get() const { return *reinterpret_cast<const T*>(bytes); }
 };
 
-// A warp writes make(0) to make(count - 1) from `output` on. The middle of a long run goes in 16-byte stores
-// that cover whole lines, if T's size allows; otherwise a lane makes a few items before it stores any, so
-// that their loads overlap.
+template <class T, class Make>
+__device__ void write_singly(T* output, int first, int end, const Make& make) {
+#pragma unroll 1
+  for (int index = first + lane_index(); index < end; index += warp_size)
+    ::new (output + index) T(make(index));
+}
+
+// For a long run of a T whose size is a power of two: 16-byte stores that cover whole lines. Returns the
+// first item that is left.
+template <class T, class Make>
+__device__ int write_lines(T* output, int count, const Make& make) {
+  constexpr int line_bytes = 128;
+  constexpr int per_store = sizeof(uint4) / sizeof(T);
+  if (count < 2 * warp_size * per_store) return 0;
+  const auto first = static_cast<int>(-reinterpret_cast<std::uintptr_t>(output) % line_bytes / sizeof(T));
+  const int end = count - (count - first) % per_store;
+  write_singly(output, 0, first, make);
+#pragma unroll 1
+  for (int index = first + lane_index() * per_store; index < end; index += warp_size * per_store) {
+    room_for_one<T> items[per_store];
+#pragma unroll
+    for (int item = 0; item < per_store; ++item) items[item].set(make(index + item));
+    uint4 whole;
+    memcpy(&whole, items, sizeof whole);
+    *reinterpret_cast<uint4*>(output + index) = whole;
+  }
+  return end;
+}
+
+// A lane makes two items before it stores either, so that their loads overlap. Returns the first item left.
+template <class T, class Make>
+__device__ int write_pairs(T* output, int count, const Make& make) {
+  int done = 0;
+#pragma unroll 1
+  for (; count - done > warp_size; done += 2 * warp_size) {
+    const int index = done + lane_index();
+    const T one = make(index);
+    const T other = make(smaller(index + warp_size, count - 1));
+    ::new (output + index) T(one);
+    if (index + warp_size < count) ::new (output + index + warp_size) T(other);
+  }
+  return done;
+}
+
+// A warp writes make(0) to make(count - 1) from `output` on. `make` may run twice for one item.
 template <class T, class Make>
 __device__ void write_run(T* output, int count, const Make& make) {
-  constexpr int line_bytes = 128;
-  constexpr int store_bytes = 16;
-  const int lane = lane_index();
-  const auto write_singly = [&](int first, int end) {
-#pragma unroll 1
-    for (int index = first + lane; index < end; index += warp_size) ::new (output + index) T(make(index));
-  };
-
   int done = 0;
-  if constexpr (sizeof(T) == alignof(T) && sizeof(T) <= store_bytes) {
-    constexpr int per_store = store_bytes / sizeof(T);
-    if (count >= 2 * warp_size * per_store) {
-      done = static_cast<int>(-reinterpret_cast<std::uintptr_t>(output) % line_bytes / sizeof(T));
-      write_singly(0, done);
-      const int end = count - (count - done) % per_store;
-#pragma unroll 1
-      for (int index = done + lane * per_store; index < end; index += warp_size * per_store) {
-        alignas(store_bytes) room_for_one<T> items[per_store];
-#pragma unroll
-        for (int item = 0; item < per_store; ++item) items[item].set(make(index + item));
-        uint4 whole;
-        memcpy(&whole, items, sizeof whole);
-        *reinterpret_cast<uint4*>(output + index) = whole;
-      }
-      done = end;
-    }
-  } else if constexpr (sizeof(T) <= store_bytes) {
-    constexpr int together = 2;
-#pragma unroll 1
-    for (; count - done > warp_size; done += together * warp_size) {
-      room_for_one<T> items[together];
-#pragma unroll
-      for (int item = 0; item < together; ++item)
-        items[item].set(make(smaller(done + item * warp_size + lane, count - 1)));
-#pragma unroll
-      for (int item = 0; item < together; ++item) {
-        if (const int index = done + item * warp_size + lane; index < count)
-          ::new (output + index) T(items[item].get());
-      }
+  if constexpr (sizeof(T) <= sizeof(uint4)) {
+    if constexpr (sizeof(T) == alignof(T)) {
+      done = write_lines(output, count, make);
+    } else {
+      done = write_pairs(output, count, make);
     }
   }
-  write_singly(done, count);
+  write_singly(output, done, count, make);
 }
 
 }  // namespace muster::detail

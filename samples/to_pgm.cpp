@@ -1,4 +1,4 @@
-// Converts a photograph to a gray PGM file, so that the tests needn't link any image decoder.
+// Converts a photograph to a gray PGM file, so that the tests and benchmarks needn't link a decoder.
 
 #include <iostream>
 #include <opencv2/imgcodecs.hpp>
