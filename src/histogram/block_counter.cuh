@@ -52,8 +52,8 @@ class block_counter {
       : plan_(plan),
         binner_(binner),
         counters_(counters),
-        first_slot_(blockIdx.x % plan.layout.slices * plan.layout.slice_slots),
-        place_(place_of(blockIdx.x / plan.layout.slices, plan.blocks_per_frame)) {}
+        first_slot_(blockIdx.x % slices_of(plan) * plan.layout.slice_slots),
+        place_(place_of(blockIdx.x / slices_of(plan), plan.blocks_per_frame)) {}
 
   __device__ void clear() const {
 #pragma unroll 1
@@ -68,8 +68,10 @@ class block_counter {
     if (plan_.chunks_per_row != 0) {
       if (channels() != 1 || plan_.mask.exists()) {
         count_rows<false>(rank, threads);
+      } else if (plan_.rows.height != 1) {
+        count_rows<true>(rank, threads);
       } else {
-        count_rows<true>(plan_.rows.height == 1 ? count_along_one_row(rank, threads) : rank, threads);
+        count_one_row(rank, threads);
       }
     }
     // From the far end, where threads are likeliest to have had one chunk fewer.
@@ -107,6 +109,10 @@ class block_counter {
     std::int64_t column;
   };
 
+  __device__ static int slices_of(const count_plan& plan) {
+    return sizeof(Bits) == 1 ? 1 : plan.layout.slices;
+  }
+
   [[nodiscard]] __device__ int channels() const { return static_cast<int>(plan_.by_channels.divisor()); }
 
   // The bytes of a row before its first aligned chunk.
@@ -137,8 +143,8 @@ class block_counter {
     for (int sample = 0; sample < samples_per_chunk; ++sample) add(slot_of(samples.sample<Bits>(sample)));
   }
 
-  // A packed frame needs no cursor, and without one keeps up with the memory. Returns the first chunk left.
-  [[nodiscard]] __device__ std::int64_t count_along_one_row(std::int64_t column, std::int64_t step) const {
+  // A packed frame needs no cursor, and without one keeps up with the memory.
+  __device__ void count_one_row(std::int64_t column, std::int64_t step) const {
     const std::byte* row = plan_.rows.row(0, place_.frame);
     const auto* all = reinterpret_cast<const chunk*>(row + head_of(row));
     for (; column + (most_in_flight - 1) * step < plan_.chunks_per_row; column += most_in_flight * step) {
@@ -149,7 +155,16 @@ class block_counter {
 #pragma unroll
       for (const chunk& samples : chunks) count_plain_chunk(samples);
     }
-    return column;
+    chunk rest[most_in_flight - 1] = {};
+#pragma unroll
+    for (int index = 0; index < most_in_flight - 1; ++index) {
+      if (column + index * step < plan_.chunks_per_row)
+        rest[index] = chunk::load(all + column + index * step);
+    }
+#pragma unroll
+    for (int index = 0; index < most_in_flight - 1; ++index) {
+      if (column + index * step < plan_.chunks_per_row) count_plain_chunk(rest[index]);
+    }
   }
 
   // Plain means one channel and no mask.

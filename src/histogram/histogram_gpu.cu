@@ -62,6 +62,13 @@ int copies_for(const call& call, const counter_layout& layout, std::int64_t byte
   return copies;
 }
 
+// Each warp pays to start and to finish, so a block has only as many as can each load four chunks.
+int threads_for(std::int64_t bytes_per_block) {
+  int threads = byte_values;
+  while (threads < most_threads && threads * std::int64_t{4} * chunk_bytes < bytes_per_block) threads *= 2;
+  return threads;
+}
+
 // As many as fit in every row, wherever it starts.
 std::int64_t chunks_per_row(const region& rows, int sample_size) {
   const auto offsets = reinterpret_cast<std::uintptr_t>(rows.data) |
@@ -82,8 +89,6 @@ clearing clear_output(const call& call, const histogram_job& job) {
 
 template <class Bits, class Binner>
 void count(const call& call, const histogram_job& job, const Binner& binner) {
-  constexpr int small_threads = 256;
-  constexpr std::int64_t small_frame_bytes = 4 * small_threads * chunk_bytes;
   constexpr std::int64_t most_bytes_per_block = std::int64_t{1} << 30;  // so that no 32-bit counter wraps
 
   counter_layout layout = sliced_slots(call, job);
@@ -108,9 +113,8 @@ void count(const call& call, const histogram_job& job, const Binner& binner) {
                         layout,
                         blocks};
   launch(call, count_samples<Bits, Binner>,
-         {passes * blocks, bytes <= small_frame_bytes ? small_threads : most_threads,
-          layout.counter_quads() * sizeof(uint4)},
-         plan, binner, clear_output(call, job));
+         {passes * blocks, threads_for(bytes / blocks), layout.counter_quads() * sizeof(uint4)}, plan, binner,
+         clear_output(call, job));
 }
 
 template <class Binner>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/work_split.hpp"
 #include "histogram/histogram_paths.hpp"
 
 namespace muster::detail {
@@ -9,7 +10,7 @@ namespace {
 
 // 16 MiB of private counters for each thread. Votes for later bins go straight to the shared counts.
 constexpr int max_private_bins = 1 << 22;
-constexpr std::int64_t min_items_per_task = 1024;
+constexpr std::int64_t grain = 1024;
 
 class thread_ballot : public ballot {
  public:
@@ -31,31 +32,22 @@ void check_vote(const call& call, const raw_source& input, const bin_counts_view
 void vote_on_cpu(call& call, const raw_source& input, const bin_counts_view& counts, bool accumulate,
                  cast_function cast) {
   const std::int64_t limit = input.items.frame_items();
-  const int batch = input.items.batch;
-  const std::int64_t parts_per_frame =
-      std::clamp<std::int64_t>(limit / min_items_per_task, 1, divide_up(call.threads(), std::max(batch, 1)));
-  const std::int64_t parts = parts_per_frame * batch;
-  const std::int64_t workers = std::min<std::int64_t>(parts, call.threads());
+  // Each piece clears and merges all the counters, so a frame has no more pieces than there are threads.
+  const auto split = work_split::of(call, input.items.batch, limit, grain, call.threads());
   const int private_bins = std::min(counts.bins(), max_private_bins);
-  // Padded, so that no two workers write to one cache line.
-  const std::int64_t stride =
-      private_bins + static_cast<std::int64_t>(buffer_alignment / sizeof(std::uint32_t));
-  auto* counters = call.scratch<std::uint32_t>(workers * stride);
+  const std::int64_t worker_bytes = padded_for_worker(private_bins * std::int64_t{sizeof(std::uint32_t)});
+  auto* scratch = call.scratch<std::byte>(split.workers * worker_bytes);
 
   if (!accumulate) zero_counts(call, counts);
-  call.parallel_for(workers, [&](std::int64_t worker) {
-    for (std::int64_t task = worker; task < parts; task += workers) {
-      const auto frame = static_cast<int>(task / parts_per_frame);
-      const std::int64_t part = task % parts_per_frame;
-      if (part == 0 && lost_items(input.states, frame, limit)) {
-        counts.row(0, frame)[counts.bins() + bin_counts_view::incomplete_word] = 1;
-      }
-      const std::int64_t first = input.size(frame) * part / parts_per_frame;
-      const std::int64_t end = input.size(frame) * (part + 1) / parts_per_frame;
-      thread_ballot votes{counters + worker * stride, private_bins, counts.frame(frame)};
-      cast(frame, first, end - first, votes);
-      votes.merge();
+  for_each_piece(call, split, [&](std::int64_t worker, int frame, int part) {
+    if (part == 0 && lost_items(input.states, frame, limit)) {
+      counts.row(0, frame)[counts.bins() + bin_counts_view::incomplete_word] = 1;
     }
+    const std::int64_t first = split.start(part, input.size(frame));
+    thread_ballot votes{reinterpret_cast<std::uint32_t*>(scratch + worker * worker_bytes), private_bins,
+                        counts.frame(frame)};
+    cast(frame, first, split.start(part + 1, input.size(frame)) - first, votes);
+    votes.merge();
   });
 }
 

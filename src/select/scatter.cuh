@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(scatter_warps* warp_size,
                                   blocks_to_fill(Shape::resident_threads, scatter_warps* warp_size))
     scatter_marks(mark_plane marks, Emit emit, list_view<Item> output, marked_list input) {
   __shared__ std::uint16_t all_positions[scatter_warps][marks_per_round];
-  __shared__ tile_offsets<scatter_warps, scatter_warps> offsets;
+  __shared__ look_back<scatter_warps, scatter_warps> offsets;
   std::uint16_t* positions = all_positions[warp_index()];
 
   const block_place place = claim_tile(marks.chain);

@@ -27,7 +27,7 @@ struct alignas(chunk_bytes) chunk {
   // One of its samples of type Bits, zero-extended.
   template <class Bits>
   [[nodiscard]] __device__ std::uint32_t sample(int index) const {
-    constexpr int per_word = sizeof(std::uint32_t) / sizeof(Bits);
+    constexpr int per_word = 32 / (8 * sizeof(Bits));
     constexpr unsigned zeros_then_first_byte = 0x4440;
     if constexpr (sizeof(Bits) == 1)
       return __byte_perm(words[index / per_word], 0, zeros_then_first_byte + index % per_word);

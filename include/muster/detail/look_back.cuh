@@ -66,7 +66,7 @@ __device__ inline std::uint64_t add_up_window(tile_status* statuses, int nearest
 // back, each through its own window: a wide look suits tiles that start together, and a narrow one a steady
 // stream.
 template <int Warps, int Lookers>
-class tile_offsets {
+class look_back {
  public:
   __device__ void publish(const tile_chain& chain, block_place place, int warp_count) {
     if (lane_index() == 0) warp_counts_[warp_index()] = warp_count;

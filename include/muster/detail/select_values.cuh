@@ -21,12 +21,12 @@ struct value_tile {
   static constexpr bool holds_values = sizeof(T) <= 16;
   using held_type = std::conditional_t<holds_values, T, std::uint16_t>;
 
-  static constexpr int items_per_thread = smaller<int>(bytes_per_thread / sizeof(held_type) / 2 * 2, 32);
+  static constexpr int items_per_thread = smaller<int>(bytes_per_thread / sizeof(held_type) / 4 * 4, 32);
   static constexpr int items_per_warp = warp_size * items_per_thread;
   static constexpr int items = warps * items_per_warp;
 
   room_for_one<held_type> kept[warps][items_per_warp];
-  tile_offsets<warps, 1> offsets;
+  look_back<warps, 1> offsets;
 };
 
 // Loads every 32nd item from a cursor on. Within a row their addresses need no arithmetic.
@@ -57,8 +57,8 @@ __device__ int gather_kept(const Source& source, const Test& test, int frame, st
 
   if constexpr (tile::holds_values) {
     if (remaining == tile::items_per_warp && source.mask().data() == nullptr) {
-      // A group's loads are all in flight before its first test.
-      constexpr int group = tile::items_per_thread / 2;
+      // A group's loads are all in flight before its first test. An image's cursor leaves fewer registers.
+      constexpr int group = tile::items_per_thread / (Source::has_positions ? 4 : 2);
 #pragma unroll 1
       for (int done = 0; done < tile::items_per_thread; done += group) {
         room_for_one<value_type> values[group];
