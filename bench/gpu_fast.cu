@@ -34,14 +34,14 @@ void bench_other_forms(report& results, cuda_context& gpu) {
   std::vector<keypoint> right = opencv_corners(frame);
   cv::Mat deep;
   frame.convertTo(deep, CV_16U);
-  results.add("camera 4K, 16 bits",
-              check_and_time<std::uint16_t>(gpu, upload(gpu, view_of<const std::uint16_t>(deep)), right));
+  const image<std::uint16_t> pixels = upload(gpu, view_of<const std::uint16_t>(deep));
+  results.add("camera 4K, 16 bits", check_and_time<std::uint16_t>(gpu, pixels, right));
 
   constexpr int count = 1000;
   const list<keypoint> corners{gpu, 100'000};
   const list<keypoint> strongest{gpu, count};
   upload(gpu, host_view(right), corners);
-  const auto run = [&] { keep_strongest(gpu, corners, strongest); };
+  const auto run = [&] { keep_strongest(gpu, corners, strongest, {.count = count}); };
   run();
   std::ranges::stable_sort(right, std::ranges::greater{}, &keypoint::score);
   const std::string work = "`keep_strongest`, 1,000 of those " + std::to_string(right.size());

@@ -20,7 +20,7 @@ int main() try {
   const muster::list<muster::keypoint> corners{cpu, 1000};
   const muster::list<muster::keypoint> best{cpu, 2};
   muster::fast(cpu, frame, corners, {.threshold = 20});
-  muster::keep_strongest(cpu, corners, best);
+  muster::keep_strongest(cpu, corners, best, {.count = 2});
   for (const muster::keypoint& corner : best.fetch_sync(cpu)) {
     std::cout << "corner at " << corner.x << ", " << corner.y << " scores " << corner.score << '\n';
   }

@@ -50,7 +50,7 @@ int main() try {
 
   // append's order differs between runs. keep_strongest's doesn't.
   const muster::list<muster::keypoint> best{gpu, 1};
-  muster::keep_strongest(gpu, steps, best);
+  muster::keep_strongest(gpu, steps, best, {.count = 1});
 
   const muster::keypoint highest = best.fetch_sync(gpu).at(0);
   std::cout << steps.fetch_sync(gpu).size() << " steps, the highest at " << highest.x << ", " << highest.y

@@ -42,6 +42,14 @@ add_test(NAME library.headers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-
   -I ${PROJECT_SOURCE_DIR}/include -isystem ${MUSTER_OPENCV_INCLUDE_DIR} -x c++ ${plain_headers})
 set_tests_properties(library.headers PROPERTIES FAIL_REGULAR_EXPRESSION "cuda_runtime|driver_types|/cuda/std/")
 
+if(MUSTER_HAS_CUDA)
+  foreach(case RANGE 1 3)
+    add_test(NAME library.wrong_side_${case} COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -ptx -DCASE=${case}
+      -I ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/refused/wrong_side.cu -o wrong_side_${case}.ptx)
+    set_tests_properties(library.wrong_side_${case} PROPERTIES PASS_REGULAR_EXPRESSION "error: calling a __host__ function")
+  endforeach()
+endif()
+
 if(MUSTER_BUILD_CLI)
   add_subdirectory(cli)
 endif()

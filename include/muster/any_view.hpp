@@ -51,7 +51,7 @@ class any_view {
  public:
   /// An image of interleaved channels. Strides are in bytes, as in image_view.
   any_view(const void* data, memory_kind memory, sample_type type, int channels, extent size,
-           std::int64_t row_stride, std::int64_t frame_stride = 0)
+           std::int64_t row_stride, std::int64_t frame_stride)
       : region_(detail::region_of(
             image_view{static_cast<const std::byte*>(data), memory, size, row_stride, frame_stride})),
         type_(type),
@@ -59,6 +59,12 @@ class any_view {
         is_image_(true) {
     describe_items();
   }
+
+  /// Each frame's first row follows the last row of the one before.
+  any_view(const void* data, memory_kind memory, sample_type type, int channels, extent size,
+           std::int64_t row_stride)
+      : any_view(data, memory, type, channels, size, row_stride,
+                 detail::unchecked_product(row_stride, size.height)) {}
 
   /// An array of `size` items, each of `channels` samples.
   any_view(const void* data, memory_kind memory, sample_type type, int channels, std::int64_t size)
@@ -77,6 +83,10 @@ class any_view {
   template <detail::has_format T, class Format = detail::format_of<std::remove_const_t<T>>>
   any_view(const array_view<T>& view)
       : any_view(view.data(), view.memory(), Format::type, Format::channels, view.size()) {}
+
+  /// The view would outlive the memory: keep the owner in a variable.
+  template <detail::temporary_owner Owner>
+  any_view(Owner&&) = delete;  // NOLINT(bugprone-forwarding-reference-overload): only owners match
 
   [[nodiscard]] sample_type type() const { return type_; }
   [[nodiscard]] int channels() const { return channels_; }

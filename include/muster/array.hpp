@@ -19,6 +19,10 @@ class array_view {
 
   array_view() = default;
 
+  /// The view would outlive the memory: keep the owner in a variable.
+  template <detail::temporary_owner Owner>
+  array_view(Owner&&) = delete;  // NOLINT(bugprone-forwarding-reference-overload): only owners match
+
   MUSTER_HOST_DEVICE array_view(T* data, memory_kind memory, std::int64_t size)
       : data_(data), size_(size), memory_(memory) {}
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <type_traits>
 
 #include "muster/bin_counts.hpp"
 
@@ -28,14 +29,16 @@ class ballot {
   ballot& operator=(const ballot&) = delete;
   ~ballot() = default;
 
-  /// Adds `weight` votes to a bin. Votes for a bin that doesn't exist count as below or above.
-  MUSTER_HOST_DEVICE void add(std::int64_t bin, std::uint32_t weight = 1) {
+  /// Adds `weight` votes to a bin. Votes for a bin that doesn't exist count as below or above. Counts are
+  /// kept modulo 2⁶⁴, so a negative weight takes votes away.
+  MUSTER_HOST_DEVICE void add(std::int64_t bin, std::uint64_t weight = 1) {
     if (static_cast<std::uint64_t>(bin) < static_cast<std::uint64_t>(private_bins_) && weight <= allowance_) {
-      allowance_ -= weight;
+      const auto amount = static_cast<std::uint32_t>(weight);
+      allowance_ -= amount;
 #ifdef __CUDA_ARCH__
-      atomicAdd(counters_ + bin, weight);  // the block shares them; its barriers do the ordering
+      atomicAdd(counters_ + bin, amount);  // the block shares them; its barriers do the ordering
 #else
-      counters_[bin] += weight;
+      counters_[bin] += amount;
 #endif
     } else if (bin >= 0 && bin < bins_) {
       detail::add_to_count(counts_[bin], weight);
@@ -43,6 +46,11 @@ class ballot {
       (bin < 0 ? below_ : above_) += weight;
     }
   }
+
+  /// A fraction would be lost: round it, or scale it to a whole number, first.
+  template <class Bin, class Weight = int>
+    requires(std::is_floating_point_v<Bin> || std::is_floating_point_v<Weight>)
+  void add(Bin bin, Weight weight = 1) = delete;
 
  protected:
   // `sharers` threads share the counters, and each may add only its share of what 32 bits can hold.

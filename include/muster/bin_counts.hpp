@@ -31,6 +31,10 @@ class bin_counts_view {
 
   bin_counts_view() = default;
 
+  /// The view would outlive the memory: keep the owner in a variable.
+  template <detail::temporary_owner Owner>
+  bin_counts_view(Owner&&) = delete;  // NOLINT(bugprone-forwarding-reference-overload): only owners match
+
   /// Over the caller's own memory: `batch` × `channels` × (`bins` + extra_words) words.
   MUSTER_HOST_DEVICE bin_counts_view(std::uint64_t* data, memory_kind memory, int bins, int channels = 1,
                                      int batch = 1)
@@ -56,8 +60,9 @@ class bin_counts_view {
     return {row(0, index), memory_, bins_, channels_};
   }
 
-  /// One channel of the first frame. The host checks the bounds.
+  /// One channel of one-frame counts. The host checks both.
   [[nodiscard]] MUSTER_HOST_DEVICE bin_counts_view channel(int index) const {
+    detail::check_part("channel: pick a frame() first; the frames", 0, batch_, 1);
     detail::check_part("channel", index, 1, channels_);
     return {row(index), memory_, bins_};
   }

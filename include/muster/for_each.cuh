@@ -4,6 +4,7 @@
 // and is copied to the GPU.
 
 #include <cstdint>
+#include <type_traits>
 
 #include "muster/detail/launch.cuh"
 #include "muster/for_each.hpp"
@@ -23,7 +24,13 @@ __global__ void __launch_bounds__(visit_threads)
   if (first == 0 && !own.whole()) feeds.mark(place.frame);
   const std::int64_t size = own.stored();
   for (std::int64_t index = first; index < size; index += blocks_per_frame * visit_threads) {
-    detail::visit(function, own[index], index, place.frame);
+    if constexpr (std::is_invocable_v<const Function&, T&, std::int64_t, int>) {
+      function(own[index], index, place.frame);
+    } else if constexpr (std::is_invocable_v<const Function&, T&, std::int64_t>) {
+      function(own[index], index);
+    } else {
+      function(own[index]);
+    }
   }
 }
 

@@ -55,9 +55,8 @@ inline void check_for_each(const call& call, const raw_list& items, const for_ea
   options.feeds.check(call, items);
 }
 
-MUSTER_CALLS_EITHER_SIDE
 template <class Function, class T>
-MUSTER_HOST_DEVICE void visit(const Function& function, T& item, std::int64_t index, int frame) {
+void visit_on_cpu(const Function& function, T& item, std::int64_t index, int frame) {
   if constexpr (std::is_invocable_v<const Function&, T&, std::int64_t, int>) {
     function(item, index, frame);
   } else if constexpr (std::is_invocable_v<const Function&, T&, std::int64_t>) {
@@ -84,7 +83,7 @@ void for_each(cpu_context& cpu, list_view<T> items, const Function& function,
     if (part == 0 && !own.whole()) options.feeds.mark(frame);
     const std::int64_t end = own.stored() * (part + 1) / parts;
     for (std::int64_t index = own.stored() * part / parts; index < end; ++index) {
-      detail::visit(function, own[index], index, frame);
+      detail::visit_on_cpu(function, own[index], index, frame);
     }
   });
 }

@@ -19,6 +19,10 @@ class image_view {
 
   image_view() = default;
 
+  /// The view would outlive the memory: keep the owner in a variable.
+  template <detail::temporary_owner Owner>
+  image_view(Owner&&) = delete;  // NOLINT(bugprone-forwarding-reference-overload): only owners match
+
   /// Rows and frames that follow each other with no gap.
   MUSTER_HOST_DEVICE image_view(T* data, memory_kind memory, muster::extent size)
       : image_view(data, memory, size, detail::unchecked_product(size.width, sizeof(T))) {}

@@ -8,7 +8,7 @@
 namespace muster {
 
 struct keep_strongest_options {
-  /// How many to keep in each frame. The default is the output's capacity.
+  /// How many to keep in each frame. The default keeps them all, and so only sorts.
   std::optional<std::int64_t> count = {};
 };
 

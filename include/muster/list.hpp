@@ -23,7 +23,10 @@ template <class T>
 struct partial_list {
   std::vector<T> items;  ///< The first items, in the operation's order.
   std::uint64_t found = 0;
-  bool incomplete = false;
+  bool incomplete = false;  ///< It was made from a list that had lost items.
+
+  /// Whether nothing was lost, here or in an earlier stage.
+  [[nodiscard]] bool whole() const { return !incomplete && found == items.size(); }
 };
 
 namespace detail {
@@ -56,6 +59,10 @@ class list_view {
   using state_type = std::conditional_t<std::is_const_v<T>, const list_state, list_state>;
 
   list_view() = default;
+
+  /// The view would outlive the memory: keep the owner in a variable.
+  template <detail::temporary_owner Owner>
+  list_view(Owner&&) = delete;  // NOLINT(bugprone-forwarding-reference-overload): only owners match
 
   /// Over the caller's own memory: `batch` × `capacity` items and `batch` states.
   MUSTER_HOST_DEVICE list_view(T* items, state_type* states, memory_kind memory, std::int64_t capacity,
@@ -169,12 +176,13 @@ void upload(context& context, array_view<T> from, list_view<std::remove_const_t<
   detail::upload_list(context, detail::region_of(from), to.raw());
 }
 
-/// Calls `operation(list_view<T>)` to fill a one-frame list. If that overflows, grows `items` and calls it
-/// again. Returns every item. Keep `items` between calls and the retry becomes rare.
+/// Calls `operation(list_view<T>)` to fill an empty one-frame list. If that overflows, grows `items` and
+/// calls it again. Returns every item. Keep `items` between calls and the retry becomes rare.
 template <class T, class Operation>
 std::vector<T> collect_sync(context& context, list<T>& items, const Operation& operation) {
   if (items.batch() == 0) items = list<T>{context, 0};
   for (;;) {
+    clear(context, items);
     operation(items.view());
     const std::uint64_t found = detail::fetch_only_state_sync(context, "collect_sync", items.raw()).found;
     if (found <= static_cast<std::uint64_t>(items.capacity())) return items.fetch_sync(context);

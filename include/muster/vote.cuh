@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(vote_threads)
   const int step = blocks_per_frame * vote_threads;
   auto cursor = source.at(place.frame, first + threadIdx.x, step);
   for (std::int64_t index = first + threadIdx.x; index < size; index += step, cursor.advance()) {
-    if (cursor.admitted()) detail::apply(voter, cursor.item(), static_cast<ballot&>(votes));
+    if (cursor.admitted()) detail::apply_on_gpu(voter, cursor.item(), static_cast<ballot&>(votes));
   }
   votes.merge();
 }

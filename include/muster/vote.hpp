@@ -49,7 +49,7 @@ void vote(cpu_context& cpu, const Input& input, bin_counts_view counts, const Vo
                       [&](int frame, std::int64_t first, std::int64_t count, ballot& votes) {
                         auto cursor = source.at(frame, first, 1);
                         for (std::int64_t done = 0; done < count; ++done, cursor.advance()) {
-                          if (cursor.admitted()) detail::apply(voter, cursor.item(), votes);
+                          if (cursor.admitted()) detail::apply_on_cpu(voter, cursor.item(), votes);
                         }
                       });
 }

@@ -107,7 +107,7 @@ class fast_tile {
       const Pixel* centre = &pixels_[place + ring_radius * pitch];
       const int contrast = contrast_at([&](int dx, int dy) { return centre[dy * pitch + dx]; });
       const bool is_corner = contrast > threshold && first + lane < count;
-      const unsigned lanes = __ballot_sync(all_lanes, is_corner);
+      const unsigned lanes = lanes_where(is_corner);
       __syncwarp();  // these entries are read before corners replace them
       if (is_corner) {
         contrasts_[place] = static_cast<Pixel>(contrast);

@@ -13,7 +13,7 @@ void keep_strongest(context& context, list_view<const keypoint> input, list_view
   call.check("strongest", strongest.raw(), input.batch());
   call.check_apart("strongest", strongest.raw(), "input", input.raw().items);
   call.check_apart("strongest", strongest.raw(), "input", input.raw().state_region());
-  const detail::strongest_job job{input, strongest, options.count.value_or(strongest.capacity())};
+  const detail::strongest_job job{input, strongest, options.count.value_or(input.capacity())};
   if (job.count < 0) {
     call.fail(error_code::invalid_argument,
               detail::message("options.count is ", job.count, "; it can't be negative"));

@@ -8,6 +8,8 @@ namespace {
 
 template <class Bits>
 struct in_range {
+  using light = void;
+
   key_range range;
 
   __device__ bool operator()(Bits bits) const { return range.contains(bits); }

@@ -45,7 +45,7 @@ class chain {
     histogram(context_, frame_, levels_, {.edges = &edges_});
     fast(context_, frame_, corners_);
     either::select(context_, corners_.view(), even_, in_even_column{});
-    keep_strongest(context_, even_, best_);
+    keep_strongest(context_, even_, best_, {.count = best_.capacity()});
     either::for_each(context_, best_, mirror{});
     either::vote(context_, best_.view(), columns_, vote_for_column{});
   }

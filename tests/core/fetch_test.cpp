@@ -32,6 +32,8 @@ TEST_P(Fetch, OverflowNamesTheCapacityNeeded) {
   EXPECT_TRUE(same_items(part.items, {1, 2, 3}));
   EXPECT_EQ(part.found, 5'000'000'001U);
   EXPECT_FALSE(part.incomplete);
+  EXPECT_FALSE(part.whole());
+  EXPECT_TRUE(list_in_state(context(), {{.found = 3}}).fetch_partial_sync(context()).whole());
 }
 
 TEST_P(Fetch, IncompleteListNeedsThePartialForm) {
@@ -74,10 +76,11 @@ TEST_P(Fetch, CountsComeWholeOrByFrameAndChannel) {
   const std::vector<std::uint64_t> rows{1, 2, 3, 4, 0, 5, 0, 0, 0, 0, 6, 0, 0, 0, 0, 7, 0, 0, 0, 1};
   const array<std::uint64_t> words = upload(context(), host_view(rows));
   const bin_counts_view counts{words.data(), words.memory(), 1, 2, 2};
-  EXPECT_TRUE(same_totals(counts.channel(0).fetch_sync(context()),
+  EXPECT_TRUE(same_totals(counts.frame(0).channel(0).fetch_sync(context()),
                           {.counts = {1}, .below = 2, .above = 3, .nan = 4}));
   EXPECT_TRUE(same_totals(counts.frame(0).fetch_batch_sync(context()).at(1), {.counts = {5}}));
   EXPECT_ERROR(invalid_argument, counts.frame(0).fetch_sync(context()));
+  EXPECT_ERROR(invalid_argument, counts.channel(0));
   EXPECT_ERROR(incomplete, counts.fetch_batch_sync(context()));
 
   const bin_counts_view last = counts.frame(1).channel(1);
@@ -111,6 +114,11 @@ TEST_P(Collect, LargeResultOutgrowsTheFirstGuess) {
   const array<int> input = upload(context(), host_view(numbers));
   const auto keep_nonzero = [&](list_view<int> output) { select(context(), input, output, nonzero()); };
   EXPECT_TRUE(same_items(collect_sync<int>(context(), keep_nonzero), numbers));
+}
+
+TEST_P(Collect, StartsFromAnEmptyList) {
+  list<int> used = list_in_state(context(), {{.found = 2}});
+  EXPECT_TRUE(collect_sync(context(), used, [](list_view<int> /*output*/) {}).empty());
 }
 
 TEST_P(Collect, DoesNotHideAnIncompleteResult) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "muster/bin_counts.hpp"
+#include "muster/histogram.hpp"
 #include "muster/list.hpp"
 #include "support/backends.hpp"
 #include "support/expect.hpp"
@@ -24,6 +25,18 @@ static_assert(std::is_trivially_copyable_v<array_view<int>> &&
               std::is_trivially_copyable_v<image_view<int>> && std::is_trivially_copyable_v<list_view<int>> &&
               std::is_trivially_copyable_v<bin_counts_view>);
 static_assert(!std::is_convertible_v<image_view<const int>, image_view<int>>);
+
+template <class Owner, class View>
+constexpr bool is_viewed_only_while_kept =
+    std::is_convertible_v<Owner&, View> && std::is_convertible_v<const Owner&, View> &&
+    !std::is_convertible_v<Owner, View> && !requires { std::declval<Owner>().view(); };
+
+static_assert(is_viewed_only_while_kept<image<int>, image_view<int>> &&
+              is_viewed_only_while_kept<image<int>, image_view<const int>> &&
+              is_viewed_only_while_kept<image<int>, any_view> &&
+              is_viewed_only_while_kept<array<int>, array_view<const int>> &&
+              is_viewed_only_while_kept<list<int>, list_view<int>> &&
+              is_viewed_only_while_kept<bin_counts, bin_counts_view>);
 
 template <class T>
 std::vector<T> pixels_of(image_view<const T> view) {
@@ -45,6 +58,15 @@ TEST(Views, PartsAddressTheRightItems) {
   EXPECT_EQ(host_view(numbers).slice(12, 0).size(), 0);
 }
 
+TEST(Views, FramesOfAnAnyViewFollowEachOther) {
+  const std::vector<std::uint8_t> values{1, 1, 1, 1, 2, 2, 2, 2};
+  cpu_context cpu;
+  const bin_counts counts{cpu, 3, 1, 2};
+  histogram(cpu, any_view{values.data(), memory_kind::host, sample_type::uint8, 1, {2, 2, 2}, 2}, counts,
+            {.range = {{0, 3}}});
+  EXPECT_TRUE(same_totals(counts.frame(1).fetch_sync(cpu), {.counts = {0, 0, 4}}));
+}
+
 TEST(Views, PartsMustFit) {
   std::vector<std::uint64_t> words(20);
   const image_view<std::uint64_t> frames{words.data(), memory_kind::host, {3, 2, 2}};
@@ -56,7 +78,7 @@ TEST(Views, PartsMustFit) {
   EXPECT_ERROR(invalid_argument, host_view(words).slice(1, INT64_MAX));
   EXPECT_ERROR(invalid_argument, host_view(words).slice(3, -1));
   EXPECT_ERROR(invalid_argument, counts.frame(2));
-  EXPECT_ERROR(invalid_argument, counts.channel(-1));
+  EXPECT_ERROR(invalid_argument, counts.frame(0).channel(-1));
   EXPECT_ERROR(invalid_argument, list_view<int>{}.frame(0));
 }
 
@@ -104,8 +126,10 @@ TEST_P(Owners, NewListsAreEmptyAndNewCountsZero) {
 }
 
 TEST_P(Owners, MayBeEmpty) {
-  EXPECT_TRUE(download_sync(context(), array<int>{context(), 0}).empty());
-  EXPECT_TRUE(download_sync(context(), image<int>{context(), {0, 5}}).empty());
+  const array<int> no_items{context(), 0};
+  const image<int> no_pixels{context(), {0, 5}};
+  EXPECT_TRUE(download_sync(context(), no_items).empty());
+  EXPECT_TRUE(download_sync(context(), no_pixels).empty());
   EXPECT_TRUE(list<int>(context(), 0).fetch_sync(context()).empty());
   EXPECT_TRUE(list<int>(context(), 5, 0).fetch_batch_sync(context()).empty());
   EXPECT_TRUE(bin_counts(context(), 5, 1, 0).fetch_batch_sync(context()).empty());

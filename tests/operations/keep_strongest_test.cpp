@@ -26,7 +26,7 @@ std::vector<keypoint> strongest_of(context& context, const std::vector<keypoint>
   const list<keypoint> input{context, std::ssize(items) + 5};
   const list<keypoint> output{context, count};
   upload(context, host_view(items), input);
-  keep_strongest(context, input, output);
+  keep_strongest(context, input, output, {.count = output.capacity()});
   return output.fetch_sync(context);
 }
 
@@ -41,7 +41,7 @@ std::vector<keypoint> strongest_corners(context& context, const picture<std::uin
   const list<keypoint> corners{context, std::ssize(pixels.pixels)};
   const list<keypoint> best{context, count};
   fast(context, input, corners, {.suppress = false});
-  keep_strongest(context, corners, best);
+  keep_strongest(context, corners, best, {.count = best.capacity()});
   return best.fetch_sync(context);
 }
 
@@ -121,6 +121,9 @@ TEST_P(KeepStrongest, CountIsSeparateFromCapacity) {
   const partial_list<keypoint> cut = output.fetch_partial_sync(context());
   EXPECT_EQ(cut.found, 100U);
   EXPECT_TRUE(same_items(cut.items, reference::strongest(items, 10)));
+
+  keep_strongest(context(), input, output);
+  EXPECT_EQ(output.fetch_partial_sync(context()).found, 100U);
 
   EXPECT_ERROR(invalid_argument, keep_strongest(context(), input, output, {.count = -1}));
   EXPECT_ERROR(overlap, keep_strongest(context(), input, input));

@@ -221,6 +221,24 @@ TEST_P(UsersCode, VotesForFarBinsAreBelowOrAbove) {
   EXPECT_TRUE(same_totals(counts.fetch_sync(context()), {.counts = {0}, .below = 35, .above = 70}));
 }
 
+struct vote_with_wide_weights {
+  MUSTER_HOST_DEVICE void operator()(int /*x*/, int /*y*/, ballot& votes) const {
+    votes.add(0, std::uint64_t{1} << 32);
+    votes.add(1, 3);
+    votes.add(1, UINT64_MAX);
+  }
+};
+
+template <class Bin, class Weight>
+constexpr bool can_vote = requires(ballot& votes) { votes.add(Bin{}, Weight{}); };
+static_assert(can_vote<int, int> && !can_vote<float, int> && !can_vote<int, double>);
+
+TEST_P(UsersCode, VoteWeightsMayBeWideOrNegative) {
+  const bin_counts counts{context(), 2};
+  either::vote(context(), extent{5, 7}, counts, vote_with_wide_weights{});
+  EXPECT_TRUE(same_totals(counts.fetch_sync(context()), {.counts = {std::uint64_t{35} << 32, 70}}));
+}
+
 struct negate {
   MUSTER_HOST_DEVICE void operator()(int& item) const { item = -item; }
 };

@@ -7,7 +7,8 @@
 #define MUSTER_HOST_DEVICE
 #endif
 
-// Goes before a MUSTER_HOST_DEVICE template that calls a user's function, which may exist on one side only.
+// Goes before a MUSTER_HOST_DEVICE template whose arguments may exist on one side only. nvcc then accepts a
+// call from the wrong side and drops it, so this is never for a template that calls a user's function.
 #ifdef __NVCC__
 #define MUSTER_CALLS_EITHER_SIDE _Pragma("nv_exec_check_disable")
 #else

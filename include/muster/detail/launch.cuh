@@ -79,6 +79,14 @@ constexpr int blocks_to_fill(int threads, int threads_per_block) {
   return smaller(threads, most_threads) / threads_per_block;
 }
 
+// The same for a kernel that runs a test. The user's may need any number of registers, so only one that calls
+// itself `light` is held to few.
+template <class Test>
+constexpr int blocks_to_fill_for(int threads, int threads_per_block) {
+  constexpr int unbounded = 0;
+  return requires { typename Test::light; } ? blocks_to_fill(threads, threads_per_block) : unbounded;
+}
+
 // A block's place in a grid that gives each frame the same number of blocks.
 struct block_place {
   int frame;

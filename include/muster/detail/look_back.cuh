@@ -55,7 +55,7 @@ __device__ inline std::uint64_t add_up_window(tile_status* statuses, int nearest
   const int tile = nearest - lane_index();
   std::uint64_t status = has_running_total;
   if (tile >= 0) wait_until([&] { return (status = statuses[tile].load()) != 0; });
-  const unsigned finished = __ballot_sync(all_lanes, (status & has_running_total) != 0);
+  const unsigned finished = lanes_where((status & has_running_total) != 0);
   const std::uint64_t sum =
       warp_sum(rank_among(finished, lane_index()) == 0 ? status & status_count_bits : 0);
   return finished != 0 ? sum | has_running_total : sum;

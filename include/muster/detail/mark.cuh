@@ -60,20 +60,20 @@ __global__ void __launch_bounds__(mark_threads)
     // With no branch between them, the tests' loads are all in flight together.
 #pragma unroll
     for (int step = 0; step < marks_per_thread; ++step, cursor.advance()) {
-      if (detail::apply(test, cursor.item())) passed |= 1U << step;
+      if (detail::apply_on_gpu(test, cursor.item())) passed |= 1U << step;
     }
   } else {
 #pragma unroll 1
     for (int step = 0; step < marks_per_thread && step * warp_size + lane < remaining;
          ++step, cursor.advance()) {
-      if (cursor.admitted() && detail::apply(test, cursor.item())) passed |= 1U << step;
+      if (cursor.admitted() && detail::apply_on_gpu(test, cursor.item())) passed |= 1U << step;
     }
   }
 
   unsigned own_word = 0;
 #pragma unroll
   for (int step = 0; step < marks_per_thread; ++step) {
-    const unsigned word = __ballot_sync(all_lanes, (passed >> step & 1) != 0);
+    const unsigned word = lanes_where((passed >> step & 1) != 0);
     if (lane == step) own_word = word;
   }
   if (lane < marks_per_thread && first + lane * warp_size < marks.words_per_frame * bits_per_word) {
@@ -115,7 +115,7 @@ __device__ unsigned test_chunk(const Test& test, const chunk& samples, unsigned 
 // For values of one or two bytes, where a load for each would be too narrow: a thread tests 16 bytes at a
 // time.
 template <class T, class Test, bool Plain>
-__global__ void __launch_bounds__(mark_threads, blocks_to_fill(Plain ? 1536 : 1024, mark_threads))
+__global__ void __launch_bounds__(mark_threads, blocks_to_fill_for<Test>(Plain ? 1536 : 1024, mark_threads))
     mark_chunks(chunk_stream values, chunk_stream mask, Test test, mark_plane marks, int blocks_per_frame) {
   constexpr int count = chunk_bytes / sizeof(T);
   using bits_type = std::conditional_t<count == 16, std::uint16_t, std::uint8_t>;

@@ -47,6 +47,8 @@ std::vector<T> room_for(const char* operation, const region& shape) {
 template <class View, class Storage = buffer>
 class owner : public View {
  public:
+  using owned_storage = Storage;
+
   owner() = default;
   owner(const owner&) = delete;
   owner& operator=(const owner&) = delete;
@@ -62,7 +64,8 @@ class owner : public View {
   }
 
   /// The view alone, for a kernel's arguments or a lambda's captures.
-  [[nodiscard]] View view() const { return *this; }
+  [[nodiscard]] View view() const& { return *this; }
+  [[nodiscard]] View view() const&& = delete;
 
  protected:
   void adopt(const View& view, Storage storage) {
@@ -73,6 +76,10 @@ class owner : public View {
  private:
   Storage storage_;
 };
+
+// Views refuse to be made from one of these, since they would outlive its memory.
+template <class Argument>
+concept temporary_owner = requires { typename Argument::owned_storage; };
 
 // Throws error_code::invalid_argument unless [first, first + count) lies within [0, size).
 void check_part_on_host(const char* what, std::int64_t first, std::int64_t count, std::int64_t size);

@@ -50,7 +50,7 @@ __device__ int gather_kept(const Source& source, const Test& test, int frame, st
   const int lane = lane_index();
   int count = 0;
   const auto keep = [&](bool passed, const auto& held) {
-    const unsigned lanes = __ballot_sync(all_lanes, passed);
+    const unsigned lanes = lanes_where(passed);
     if (passed) kept[count + rank_among(lanes, lane)].set(held);
     count += __popc(lanes);
   };
@@ -102,7 +102,7 @@ __device__ void prefetch_later_tile(const Source& source, int frame, std::int64_
 
 template <class Source, class Test, class T>
 __global__ void __launch_bounds__(value_tile<T>::warps* warp_size,
-                                  blocks_to_fill(1536, value_tile<T>::warps* warp_size))
+                                  blocks_to_fill_for<Test>(1536, value_tile<T>::warps* warp_size))
     select_values(Source source, Test test, tile_chain chain, list_view<T> output) {
   using tile = value_tile<T>;
   __shared__ tile shared;

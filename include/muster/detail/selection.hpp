@@ -56,7 +56,8 @@ void select_on_cpu(call& call, const Source& source, const raw_list& output, out
       const auto bits = static_cast<int>(smaller<std::int64_t>(count - done, bits_per_word));
       std::uint64_t word = 0;
       for (int bit = 0; bit < bits; ++bit, cursor.advance()) {
-        word |= static_cast<std::uint64_t>(cursor.admitted() && detail::apply(test, cursor.item())) << bit;
+        word |= static_cast<std::uint64_t>(cursor.admitted() && detail::apply_on_cpu(test, cursor.item()))
+                << bit;
       }
       *words++ = word;
     }

@@ -23,10 +23,10 @@ struct position {
   int frame;
 };
 
-// Calls a user's function on an item. One that takes a position may leave out the frame.
-MUSTER_CALLS_EITHER_SIDE
+// Calls a user's function on an item. One that takes a position may leave out the frame. Each side has its
+// own form: given one for both, nvcc would accept a host function for the GPU, and drop the call.
 template <class Function, class Item, class... Rest>
-MUSTER_HOST_DEVICE decltype(auto) apply(const Function& function, const Item& item, Rest&... rest) {
+decltype(auto) apply_on_cpu(const Function& function, const Item& item, Rest&... rest) {
   if constexpr (!std::is_same_v<Item, position>) {
     return function(item, rest...);
   } else if constexpr (std::is_invocable_v<const Function&, int, int, int, Rest&...>) {
@@ -35,6 +35,19 @@ MUSTER_HOST_DEVICE decltype(auto) apply(const Function& function, const Item& it
     return function(item.x, item.y, rest...);
   }
 }
+
+#ifdef __CUDACC__
+template <class Function, class Item, class... Rest>
+__device__ decltype(auto) apply_on_gpu(const Function& function, const Item& item, Rest&... rest) {
+  if constexpr (!std::is_same_v<Item, position>) {
+    return function(item, rest...);
+  } else if constexpr (std::is_invocable_v<const Function&, int, int, int, Rest&...>) {
+    return function(item.x, item.y, item.frame, rest...);
+  } else {
+    return function(item.x, item.y, rest...);
+  }
+}
+#endif
 
 // The numbers from 0 up to a count.
 struct index_source {

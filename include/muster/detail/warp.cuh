@@ -19,6 +19,9 @@ __device__ inline int thread_rank() {
   return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
 }
 
+// The lanes for which `condition` holds. The whole warp calls this.
+__device__ inline unsigned lanes_where(bool condition) { return __ballot_sync(all_lanes, condition ? 1 : 0); }
+
 // How many of the lanes before this one are in `lanes`.
 __device__ inline int rank_among(unsigned lanes, int lane) { return __popc(lanes & ((1U << lane) - 1)); }
 
