@@ -1,5 +1,7 @@
 // The CPU paths beside OpenCV's, one thread against one and all against all.
 
+#include <algorithm>
+#include <cmath>
 #include <opencv2/features2d.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -21,8 +23,15 @@ struct operation {
   std::pair<double, peer> (*measure)(cpu_context&, const cv::Mat&);
 };
 
-double cpu_time(const work_function& work) {
-  return median_time([&] { return wall_time(work); });
+// Other work on the machine comes and goes, so the two take turns, and each keeps its best median.
+std::pair<double, peer> time_both(const work_function& ours, const char* name, const work_function& theirs) {
+  constexpr int turns = 3;
+  std::pair result{HUGE_VAL, peer{name, HUGE_VAL}};
+  for (int turn = 0; turn < turns; ++turn) {
+    result.first = std::min(result.first, median_time([&] { return wall_time(ours); }));
+    result.second.time = std::min(result.second.time, median_time([&] { return wall_time(theirs); }));
+  }
+  return result;
 }
 
 std::pair<double, peer> measure_fast(cpu_context& cpu, const cv::Mat& frame) {
@@ -33,7 +42,7 @@ std::pair<double, peer> measure_fast(cpu_context& cpu, const cv::Mat& frame) {
   ours();
   require(corners.fetch_sync(cpu) == opencv_corners(frame), "FAST on the CPU");
   std::vector<cv::KeyPoint> theirs;
-  return {cpu_time(ours), {"cv::FAST", cpu_time([&] { cv::FAST(frame, theirs, fast_threshold); })}};
+  return time_both(ours, "cv::FAST", [&] { cv::FAST(frame, theirs, fast_threshold); });
 }
 
 std::pair<double, peer> measure_histogram(cpu_context& cpu, const cv::Mat& frame) {
@@ -43,7 +52,7 @@ std::pair<double, peer> measure_histogram(cpu_context& cpu, const cv::Mat& frame
   require(counts.fetch_sync(cpu).counts == opencv_histogram(frame), "histogram on the CPU");
   cv::Mat theirs;
   const auto opencv = [&] { cv::calcHist(std::vector{frame}, {0}, cv::noArray(), theirs, {256}, {0, 256}); };
-  return {cpu_time(ours), {"cv::calcHist", cpu_time(opencv)}};
+  return time_both(ours, "cv::calcHist", opencv);
 }
 
 std::pair<double, peer> measure_points(cpu_context& cpu, const cv::Mat& mask) {
@@ -52,7 +61,7 @@ std::pair<double, peer> measure_points(cpu_context& cpu, const cv::Mat& mask) {
   ours();
   require(points.fetch_sync(cpu) == opencv_points(mask), "points on the CPU");
   std::vector<cv::Point> theirs;
-  return {cpu_time(ours), {"cv::findNonZero", cpu_time([&] { cv::findNonZero(mask, theirs); })}};
+  return time_both(ours, "cv::findNonZero", [&] { cv::findNonZero(mask, theirs); });
 }
 
 void bench_operation(report& results, cpu_context& cpu, const operation& timed) {

@@ -31,9 +31,10 @@ class ballot {
 
   /// Adds `weight` votes to a bin. Votes for a bin that doesn't exist count as below or above. Counts are
   /// kept modulo 2⁶⁴, so a negative weight takes votes away.
-  MUSTER_HOST_DEVICE void add(std::int64_t bin, std::uint64_t weight = 1) {
-    if (static_cast<std::uint64_t>(bin) < static_cast<std::uint64_t>(private_bins_) && weight <= allowance_) {
-      const auto amount = static_cast<std::uint32_t>(weight);
+  MUSTER_HOST_DEVICE void add(std::int64_t bin, std::int64_t weight = 1) {
+    const auto votes = static_cast<std::uint64_t>(weight);
+    if (static_cast<std::uint64_t>(bin) < static_cast<std::uint64_t>(private_bins_) && votes <= allowance_) {
+      const auto amount = static_cast<std::uint32_t>(votes);
       allowance_ -= amount;
 #ifdef __CUDA_ARCH__
       atomicAdd(counters_ + bin, amount);  // the block shares them; its barriers do the ordering
@@ -41,9 +42,9 @@ class ballot {
       counters_[bin] += amount;
 #endif
     } else if (bin >= 0 && bin < bins_) {
-      detail::add_to_count(counts_[bin], weight);
+      detail::add_to_count(counts_[bin], votes);
     } else {
-      (bin < 0 ? below_ : above_) += weight;
+      (bin < 0 ? below_ : above_) += votes;
     }
   }
 

@@ -223,9 +223,9 @@ TEST_P(UsersCode, VotesForFarBinsAreBelowOrAbove) {
 
 struct vote_with_wide_weights {
   MUSTER_HOST_DEVICE void operator()(int /*x*/, int /*y*/, ballot& votes) const {
-    votes.add(0, std::uint64_t{1} << 32);
+    votes.add(0, std::int64_t{1} << 32);
     votes.add(1, 3);
-    votes.add(1, UINT64_MAX);
+    votes.add(1, -1);
   }
 };
 
