@@ -89,8 +89,8 @@ __device__ std::uint32_t have_long_run(lane_pixels<std::uint8_t, Pitch> pixels, 
   const std::uint32_t least = (threshold + 1) / 2 * chunk::in_every_byte;
   const auto halves_at = [&](int dx, int row) { return pixels.four_at(dx, row, 1) & ~top; };
   std::uint32_t passed = 0;
-  // Unrolled, the rows would share more values than there are registers.
-#pragma unroll 1
+  // Unrolled further, the rows would share more values than there are registers.
+#pragma unroll 2
   for (int row = 0; row < rows_per_warp; ++row) {
     const std::uint32_t centre = halves_at(0, row);
     const std::uint32_t to_brighter = top - __vminu4(centre + least, top);

@@ -61,8 +61,9 @@ void find_slots_of_values(const slot_finder& finder, std::int64_t first, std::sp
 table_plan table_plan::of(const histogram_job& job, std::int64_t pixels) {
   // A table must see more samples than it has counters, or clearing and reading it costs more than it saves.
   constexpr int samples_per_value = 4;
-  if (job.sample_size == 1 && pixels >= samples_per_value * byte_values)
-    return {true, most_tables, byte_values};
+  if (job.sample_size == 1 && pixels >= samples_per_value * byte_values) {
+    return {true, most_tables, byte_values, job.channels == 1 && pixels >= byte_pairs::fewest_pixels};
+  }
 
   const std::int64_t slots = job.counts.bins() + extra_slots;
   const bool cheap_slots = job.by_integers && slots * job.channels <= most_cached_counters;
@@ -97,10 +98,16 @@ void pixel_counter::add(int frame, const std::byte* pixels, int count) {
   } else if (!plan_.by_value) {
     add_by_slot(pixels, samples);
   } else if (job_.sample_size == 1) {
-    count_bytes(reinterpret_cast<const std::uint8_t*>(pixels), samples, counters_);
+    const int paired =
+        plan_.with_pairs && byte_pairs::suit(pixels, samples) ? pairs().add(pixels, samples) : 0;
+    count_bytes(reinterpret_cast<const std::uint8_t*>(pixels) + paired, samples - paired, counters_);
   } else {
     count_indices(reinterpret_cast<const std::uint16_t*>(pixels), samples, plan_, counters_);
   }
+}
+
+byte_pairs pixel_counter::pairs() const {
+  return {reinterpret_cast<std::uint8_t*>(counters_ + plan_.tables * plan_.stride()), counters_};
 }
 
 void pixel_counter::add_equal_pixels(const std::byte* pixel, int count) {
@@ -151,6 +158,7 @@ void pixel_counter::add_without_tables(std::span<const std::uint32_t> slots) con
 
 void pixel_counter::flush() {
   if (std::exchange(held_, 0) == 0 || plan_.tables == 0) return;
+  if (plan_.with_pairs) pairs().merge();
   for (int channel = 0; channel < job_.channels; ++channel) flush_channel(channel);
 }
 

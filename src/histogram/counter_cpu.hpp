@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "histogram/byte_pairs_cpu.hpp"
 #include "histogram/slots_cpu.hpp"
 
 namespace muster::detail {
@@ -17,6 +18,7 @@ struct table_plan {
   bool by_value = false;  // the tables count raw values, which are binned afterwards; otherwise slots
   int tables = 0;         // table t is for channel t % channels; with none, samples go straight to the output
   std::int64_t size = 0;  // the counters in a table
+  bool with_pairs = false;  // a table of byte_pairs follows them
 
   // `pixels` is how many of a frame's pixels one worker can expect.
   static table_plan of(const histogram_job& job, std::int64_t pixels);
@@ -25,7 +27,9 @@ struct table_plan {
   static constexpr int counters_per_line = 16;
   static constexpr std::int64_t stride_for(std::int64_t size) { return size + counters_per_line; }
   [[nodiscard]] std::int64_t stride() const { return stride_for(size); }
-  [[nodiscard]] std::int64_t counters() const { return tables * stride(); }
+  [[nodiscard]] std::int64_t counters() const {
+    return tables * stride() + (with_pairs ? byte_pairs::table_bytes / 4 : 0);
+  }
 };
 
 // Counts one worker's pixels.
@@ -44,6 +48,7 @@ class pixel_counter {
   void flush();
 
  private:
+  [[nodiscard]] byte_pairs pairs() const;
   void add_equal_pixels(const std::byte* pixel, int count);
   void add_by_slot(const std::byte* samples, int count);
   void add_without_tables(std::span<const std::uint32_t> slots) const;

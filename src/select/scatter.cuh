@@ -113,9 +113,9 @@ __global__ void __launch_bounds__(scatter_warps* warp_size,
 #pragma unroll 1
   for (int round = 0; round < Shape::most_rounds && slot < end; ++round) {
     if (round != 0) count = list_marks(words[0], positions);
+    // Registers can't be indexed, so the next round's word moves to the front.
 #pragma unroll
-    for (int later = 1; later < Shape::most_rounds; ++later)
-      words[later - 1] = words[later];  // registers can't be indexed
+    for (int later = 1; later < Shape::most_rounds; ++later) words[later - 1] = words[later];
     const std::int64_t first_mark = (first_word + round * warp_size) * bits_per_word;
     const auto stored = static_cast<int>(smaller<std::int64_t>(count, end - slot));
     write_run(items.data() + slot, stored,

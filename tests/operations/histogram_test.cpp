@@ -98,6 +98,21 @@ TEST_P(Histogram, CountsPhotographs) {
   }
 }
 
+// The CPU counts these in pairs. With few levels, each pair's small counter wraps many times.
+TEST_P(Histogram, LargeNoiseOfFewAndManyLevels) {
+  for (const std::uint64_t levels : {3U, 256U}) {
+    const picture<std::uint8_t> gray = noise<std::uint8_t>(2311, 2003, levels);
+    bin_totals expected{.counts = std::vector<std::uint64_t>(256)};
+    for (int y = 0; y < gray.height; ++y) {
+      for (int x = 1; x < gray.width; ++x) ++expected.counts[gray.at(x, y)];
+    }
+    const image<std::uint8_t> input = upload(context(), gray.view());
+    const bin_counts counts{context(), 256};
+    histogram(context(), input.crop(1, 0, gray.width - 1, gray.height), counts);
+    EXPECT_TRUE(same_totals(counts.fetch_sync(context()), expected)) << levels << " levels";
+  }
+}
+
 TEST_P(Histogram, CropAtAnOddColumnCountsOnlyItsOwnPixels) {
   picture<std::uint8_t> framed{16, 12};
   for (int y = 1; y <= 10; ++y) std::fill_n(&framed.at(1, y), 10, 200);

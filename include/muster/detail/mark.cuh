@@ -38,7 +38,7 @@ struct mark_plane {
 mark_plane reserve_marks(call& call, const selection& job);
 void scatter_on_gpu(const call& call, const selection& job, const mark_plane& marks);
 
-inline constexpr int mark_threads = 256;
+inline constexpr int mark_threads = 128;
 inline constexpr int marks_per_thread = 8;
 inline constexpr int chunks_per_thread = 4;
 

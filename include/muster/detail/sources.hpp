@@ -3,10 +3,9 @@
 // A source presents any input of select or vote as frames of numbered items, to both back ends:
 //   limit(), batch()        the most items that a frame can have, and the number of frames
 //   size(frame)             the items that it has; a list's is known only where the list is
-//   at(frame, index, step)  a cursor with admitted(), item(), and advance() to go on by `step`; one over
-//   values
-//                           also says whether its item is_followed_by() so many others in memory
+//   at(frame, index, step)  a cursor with admitted(), item(), and advance() to go on by `step`
 //   items(), states(), mask()  the memory it reads, for checks and for compiled code
+// A cursor over values also says whether its item is_followed_by() so many others in memory.
 
 #include <cstdint>
 #include <type_traits>
