@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "commands/commands.hpp"
@@ -10,14 +9,13 @@
 #include "draw/marks.hpp"
 #include "muster/fast.hpp"
 #include "muster/keep_strongest.hpp"
+#include "pixels/rescale.hpp"
 #include "pixels/unsigned_input.hpp"
 
 namespace muster::cli {
 namespace {
 
 constexpr int fast_ring_radius = 3;
-constexpr int top_of_8_bits = std::numeric_limits<std::uint8_t>::max();
-constexpr int top_of_16_bits = std::numeric_limits<std::uint16_t>::max();
 constexpr int default_threshold_at_8_bits = fast_options{}.threshold;
 
 class keypoints_command final : public command {

@@ -1,6 +1,5 @@
 #include "draw/backdrop.hpp"
 
-#include <limits>
 #include <opencv2/imgproc.hpp>
 
 #include "pixels/rescale.hpp"
@@ -18,7 +17,7 @@ cv::Mat backdrop::render(const cv::Mat& image, const cv::Mat& mask) {
     canvas = image.clone();
   } else {
     ranks_.survey(staging_.upload(image));
-    canvas = rescale(image, stretch(ranks_.typical_span(), std::numeric_limits<std::uint8_t>::max()), CV_8U);
+    canvas = rescale(image, stretch(ranks_.typical_span(), top_of_8_bits), CV_8U);
   }
   if (canvas.channels() == 1) cv::cvtColor(canvas, canvas, cv::COLOR_GRAY2BGR);
   if (mask.empty()) return canvas;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <span>
 
 namespace muster::cli {
@@ -13,7 +12,6 @@ value_scale stretch(const value_span& span, double top) {
 
 // convertTo alone would scale in single precision, and turn what is far too large into 0.
 cv::Mat rescale(const cv::Mat& image, const value_scale& scale, int depth) {
-  constexpr double top = std::numeric_limits<std::uint16_t>::max();
   cv::Mat result(image.size(), CV_MAKETYPE(depth, image.channels()));
   cv::Mat row;
   for (int y = 0; y < image.rows; ++y) {
@@ -21,7 +19,7 @@ cv::Mat rescale(const cv::Mat& image, const value_scale& scale, int depth) {
     for (double& value :
          std::span{row.ptr<double>(), row.total() * static_cast<std::size_t>(row.channels())}) {
       const double scaled = (value - scale.origin) * scale.gain;
-      value = scaled > 0 ? std::min(scaled, top) : 0;
+      value = scaled > 0 ? std::min<double>(scaled, top_of_16_bits) : 0;
     }
     row.convertTo(result.row(y), depth);
   }

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <opencv2/core/mat.hpp>
 
 #include "pixels/value_ranks.hpp"
 
 namespace muster::cli {
+
+inline constexpr int top_of_8_bits = std::numeric_limits<std::uint8_t>::max();
+inline constexpr int top_of_16_bits = std::numeric_limits<std::uint16_t>::max();
 
 // Maps a value v to (v − origin) × gain.
 struct value_scale {

@@ -9,12 +9,6 @@
 #include "pixels/rescale.hpp"
 
 namespace muster::cli {
-namespace {
-
-constexpr double top_of_8_bits = std::numeric_limits<std::uint8_t>::max();
-constexpr double top_of_16_bits = std::numeric_limits<std::uint16_t>::max();
-
-}  // namespace
 
 unsigned_image unsigned_input::prepare(const frame& input, int reach) {
   const int depth = input.pixels.depth();
