@@ -1,5 +1,5 @@
 // The user's own pixel test fills a list, and a second kernel works on the list. The host never learns how
-// long it is in between, and waits only once, for the answer.
+// long it is in between, and waits only at the end, for the answer.
 
 #include <cstdint>
 #include <iostream>

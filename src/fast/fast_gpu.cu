@@ -11,11 +11,14 @@
 namespace muster::detail {
 namespace {
 
-using shape = scatter_shape<1, 1280>;
+// One round to a tile spreads a frame's corners over as many warps as there can be.
+using shape = scatter_shape<1, threads_at_48_registers>;
 
 template <class Pixel>
 __global__ void __launch_bounds__(tile_warps* warp_size,
-                                  blocks_to_fill(sizeof(Pixel) == 1 ? 1280 : 1024, tile_warps* warp_size))
+                                  blocks_to_fill(sizeof(Pixel) == 1 ? threads_at_48_registers
+                                                                    : threads_at_64_registers,
+                                                 tile_warps* warp_size))
     mark_corners(fast_job<Pixel> job, mark_plane marks, image_view<std::uint8_t> scores, int tiles_across,
                  int tiles_per_frame) {
   using tile_type = fast_tile<Pixel>;

@@ -36,6 +36,7 @@ __device__ int contrast_at(const Read& pixel_at) {
   std::uint32_t ring[ring_size];
 #pragma unroll
   for (int index = 0; index < ring_size; ++index) {
+    // The pixel in the low half and its complement in the high half, by one multiply-add.
     ring[index] = pixel_at(ring_x(index), ring_y(index)) * (1 - (half + 1)) + (half << 16);
   }
   const std::uint32_t best = best_arc<packed_pair_order>(ring);

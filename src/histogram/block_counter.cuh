@@ -16,6 +16,7 @@
 namespace muster::detail {
 
 inline constexpr int byte_values = 256;
+inline constexpr int most_in_flight = 4;  // chunks that a thread loads before it counts any
 
 struct counter_layout {
   std::uint32_t channel_slots = 0;  // a channel's slots follow those of the one before
@@ -99,7 +100,6 @@ class block_counter {
   }
 
  private:
-  static constexpr int most_in_flight = 4;
   static constexpr int sample_bytes = sizeof(Bits);
   static constexpr int samples_per_chunk = chunk_bytes / sample_bytes;
 

@@ -8,10 +8,9 @@
 
 namespace muster::detail {
 
-// Zeroes a small output inside the kernel that adds to it, since a memset before it would double the time of
-// a small frame. The first block to start does it, and the others check just before they merge, when it is
-// long done. The ticket wraps and the gate counts down, so both words end at zero, ready for a graph's next
-// replay.
+// Zeroes a small output inside the kernel that adds to it, which spares a small frame a second launch. The
+// first block to start does it, and the others check just before they merge. The ticket wraps and the gate
+// counts down, so both words end at zero, ready for a graph's next replay.
 struct clearing {
   static constexpr std::int64_t most_words = 2048;
 

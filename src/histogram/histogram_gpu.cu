@@ -62,10 +62,11 @@ int copies_for(const call& call, const counter_layout& layout, std::int64_t byte
   return copies;
 }
 
-// Each warp pays to start and to finish, so a block has only as many as can each load four chunks.
+// Each warp pays to start and to finish, so a block has only as many as can keep their loads busy.
 int threads_for(std::int64_t bytes_per_block) {
   int threads = byte_values;
-  while (threads < most_threads && threads * std::int64_t{4} * chunk_bytes < bytes_per_block) threads *= 2;
+  while (threads < most_threads && threads * std::int64_t{most_in_flight} * chunk_bytes < bytes_per_block)
+    threads *= 2;
   return threads;
 }
 

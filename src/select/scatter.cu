@@ -5,7 +5,8 @@
 namespace muster::detail {
 namespace {
 
-using shape = scatter_shape<8, 1280>;
+constexpr int most_rounds = 8;
+using shape = scatter_shape<most_rounds, threads_at_48_registers>;
 
 struct emit_point {
   divider rows;

@@ -33,8 +33,8 @@ struct scatter_shape {
                      .rounds_per_tile = static_cast<int>(rounds)};
     const auto statuses_for = [](std::int64_t bytes) { return divide_up(bytes, sizeof(tile_status)); };
     const std::int64_t before_words = marks.chain.tiles() + statuses_for(extra);
-    marks.chain.statuses =
-        call.scratch<tile_status>(before_words + statuses_for(marks.words_per_frame * batch * 8));
+    marks.chain.statuses = call.scratch<tile_status>(
+        before_words + statuses_for(marks.words_per_frame * batch * std::int64_t{sizeof(std::uint64_t)}));
     marks.words = reinterpret_cast<std::uint64_t*>(marks.chain.statuses + before_words);
     return marks;
   }

@@ -69,6 +69,11 @@ inline int looping_blocks_per_frame(const call& call, std::int64_t useful, std::
   return static_cast<int>(larger<std::int64_t>(smaller(useful, enough), 1));
 }
 
+// The threads that can share a multiprocessor's 65,536 registers when each has so many.
+inline constexpr int threads_at_40_registers = 1536;
+inline constexpr int threads_at_48_registers = 1280;
+inline constexpr int threads_at_64_registers = 1024;
+
 // For __launch_bounds__: holds a kernel to the registers that let `threads` share a multiprocessor.
 constexpr int blocks_to_fill(int threads, int threads_per_block) {
 #if __CUDA_ARCH__ == 750

@@ -115,7 +115,9 @@ __device__ unsigned test_chunk(const Test& test, const chunk& samples, unsigned 
 // For values of one or two bytes, where a load for each would be too narrow: a thread tests 16 bytes at a
 // time.
 template <class T, class Test, bool Plain>
-__global__ void __launch_bounds__(mark_threads, blocks_to_fill_for<Test>(Plain ? 1536 : 1024, mark_threads))
+__global__ void __launch_bounds__(mark_threads, blocks_to_fill_for<Test>(Plain ? threads_at_40_registers
+                                                                               : threads_at_64_registers,
+                                                                         mark_threads))
     mark_chunks(chunk_stream values, chunk_stream mask, Test test, mark_plane marks, int blocks_per_frame) {
   constexpr int count = chunk_bytes / sizeof(T);
   using bits_type = std::conditional_t<count == 16, std::uint16_t, std::uint8_t>;

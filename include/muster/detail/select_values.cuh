@@ -16,12 +16,18 @@ template <class T>
 struct value_tile {
   static constexpr int warps = 8;
   static constexpr int bytes_per_thread = 128;
+  static constexpr int most_items_per_thread = 32;
+
+  // A thread loads its items in equal groups. An image's cursor leaves fewer registers, so it needs more.
+  static constexpr int groups_of_a_run = 2;
+  static constexpr int groups_of_an_image = 4;
 
   // A large value would leave too few in a tile, so its place is gathered instead and it is read again.
-  static constexpr bool holds_values = sizeof(T) <= 16;
+  static constexpr bool holds_values = sizeof(T) <= sizeof(uint4);
   using held_type = std::conditional_t<holds_values, T, std::uint16_t>;
 
-  static constexpr int items_per_thread = smaller<int>(bytes_per_thread / sizeof(held_type) / 4 * 4, 32);
+  static constexpr int items_per_thread = smaller<int>(
+      bytes_per_thread / sizeof(held_type) / groups_of_an_image * groups_of_an_image, most_items_per_thread);
   static constexpr int items_per_warp = warp_size * items_per_thread;
   static constexpr int items = warps * items_per_warp;
 
@@ -57,8 +63,9 @@ __device__ int gather_kept(const Source& source, const Test& test, int frame, st
 
   if constexpr (tile::holds_values) {
     if (remaining == tile::items_per_warp && source.mask().data() == nullptr) {
-      // A group's loads are all in flight before its first test. An image's cursor leaves fewer registers.
-      constexpr int group = tile::items_per_thread / (Source::has_positions ? 4 : 2);
+      // A group's loads are all in flight before its first test.
+      constexpr int group =
+          tile::items_per_thread / (Source::has_positions ? tile::groups_of_an_image : tile::groups_of_a_run);
 #pragma unroll 1
       for (int done = 0; done < tile::items_per_thread; done += group) {
         room_for_one<value_type> values[group];
@@ -92,7 +99,7 @@ __device__ void prefetch_later_tile(const Source& source, int frame, std::int64_
                                     std::int64_t size) {
   using tile = value_tile<typename Source::value_type>;
   constexpr int tiles_ahead = 128;
-  constexpr int items_per_line = larger<int>(128 / sizeof(typename Source::value_type), 1);
+  constexpr int items_per_line = larger<int>(line_bytes / sizeof(typename Source::value_type), 1);
   const int offset = static_cast<int>(threadIdx.x) * items_per_line;
   const std::int64_t index = tile_first + tiles_ahead * tile::items + offset;
   if (tile::holds_values && offset < tile::items && index < size) {
@@ -102,7 +109,8 @@ __device__ void prefetch_later_tile(const Source& source, int frame, std::int64_
 
 template <class Source, class Test, class T>
 __global__ void __launch_bounds__(value_tile<T>::warps* warp_size,
-                                  blocks_to_fill_for<Test>(1536, value_tile<T>::warps* warp_size))
+                                  blocks_to_fill_for<Test>(threads_at_40_registers,
+                                                           value_tile<T>::warps* warp_size))
     select_values(Source source, Test test, tile_chain chain, list_view<T> output) {
   using tile = value_tile<T>;
   __shared__ tile shared;

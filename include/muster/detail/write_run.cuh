@@ -8,6 +8,8 @@
 
 namespace muster::detail {
 
+inline constexpr int line_bytes = 128;  // of the GPU's caches
+
 // Room for a T that needs no constructor.
 template <class T>
 struct alignas(T) room_for_one {
@@ -28,7 +30,6 @@ __device__ void write_singly(T* output, int first, int end, const Make& make) {
 // first item that is left.
 template <class T, class Make>
 __device__ int write_lines(T* output, int count, const Make& make) {
-  constexpr int line_bytes = 128;
   constexpr int per_store = sizeof(uint4) / sizeof(T);
   if (count < 2 * warp_size * per_store) return 0;
   const auto first = static_cast<int>(-reinterpret_cast<std::uintptr_t>(output) % line_bytes / sizeof(T));
