@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "check/report/finding.hpp"
+
+namespace muster::check {
+
+// The name itself if it isn't a mangled one.
+std::string demangle(const std::string& name);
+
+// Whether a file is one of the CUDA toolkit's or CCCL's headers, or the host compiler's.
+bool is_toolkit_file(std::string_view path);
+
+// Whether a frame is library code: by its file or, with no line information, by its function's namespace.
+bool is_toolkit(const frame& place);
+
+// Objects and offsets for this process's return addresses, leaving out the stand-in runtime's own.
+std::vector<frame> host_frames(std::span<void* const> return_addresses);
+
+}  // namespace muster::check

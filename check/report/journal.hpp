@@ -1,0 +1,39 @@
+#pragma once
+
+// How a checked process tells muster-check what happened. Each entry is appended to a file at once, so it
+// survives a crash, and several processes can share the file.
+
+#include <cstdint>
+#include <string>
+
+#include "check/report/finding.hpp"
+
+namespace muster::check {
+
+class journal {
+ public:
+  explicit journal(const std::string& path);
+  journal(const journal&) = delete;
+  journal& operator=(const journal&) = delete;
+  ~journal();
+
+  // Returns a number for `recount`.
+  std::uint64_t add(const finding& found);
+  void recount(std::uint64_t number, std::uint64_t count);
+
+  // A kernel that starts and doesn't end leaves the run unchecked.
+  void kernel_started();
+  void kernel_ended(std::uint64_t thread_instructions, double seconds);
+
+  // Something unsupported, or a limit. The reason is a whole sentence that names it and says what to do.
+  void not_checked(const event& reason);
+
+  // A kernel trapped or failed an assertion.
+  void program_failed(const event& reason);
+
+ private:
+  int file_ = -1;
+  std::uint64_t findings_ = 0;
+};
+
+}  // namespace muster::check
