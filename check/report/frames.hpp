@@ -12,6 +12,9 @@ namespace muster::check {
 // The name itself if it isn't a mangled one.
 std::string demangle(const std::string& name);
 
+// A demangled name without its return type, template arguments and parameters: "cub::BlockScan::Sum".
+std::string bare_name(std::string_view function);
+
 // Whether a file is one of the CUDA toolkit's or CCCL's headers, or the host compiler's.
 bool is_toolkit_file(std::string_view path);
 

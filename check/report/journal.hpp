@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "check/report/finding.hpp"
 
@@ -12,6 +13,7 @@ namespace muster::check {
 
 class journal {
  public:
+  // Throws std::system_error if the file can't be opened. If an entry can't be written, the process ends.
   explicit journal(const std::string& path);
   journal(const journal&) = delete;
   journal& operator=(const journal&) = delete;
@@ -35,5 +37,19 @@ class journal {
   int file_ = -1;
   std::uint64_t findings_ = 0;
 };
+
+// What all the processes of one run wrote.
+struct journal_contents {
+  std::vector<finding> findings;
+  std::vector<event> not_checked;
+  std::vector<event> failures;
+  std::uint64_t kernels_started = 0;
+  std::uint64_t kernels_ended = 0;
+  std::uint64_t thread_instructions = 0;
+  double seconds = 0;
+};
+
+// A missing file is an empty journal. A damaged entry becomes a reason in `not_checked`.
+journal_contents read_journal(const std::string& path);
 
 }  // namespace muster::check
