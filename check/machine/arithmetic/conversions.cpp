@@ -1,0 +1,211 @@
+// cvt.
+
+#include <cmath>
+
+#include "check/machine/arithmetic/decoding.hpp"
+#include "check/machine/arithmetic/floats.hpp"
+#include "check/machine/arithmetic/integers.hpp"
+
+namespace muster::check::operations {
+namespace {
+
+constexpr unsigned to_whole_number = 1;
+constexpr unsigned stays_finite = 2;
+
+word resize(settings how, word a) { return how.to().extend(how.from().extend(a)); }
+
+word resize_saturating(settings how, word a) {
+  const word value = how.from().extend(a);
+  const bool negative = (a & how.from().sign_bit) != 0;
+  if (!negative) return std::min(value, how.to().highest());
+  return std::max<std::int64_t>(value, how.to().lowest());
+}
+
+// cvt.pack: a goes above b, and what is left of the register comes from `rest`.
+template <class... Rest>
+word pack_saturating(settings how, word a, word b, Rest... rest) {
+  const number_type& part = how.to();
+  const auto narrowed = [&](word value) { return resize_saturating(how, value) & part.mask; };
+  return (((rest << (2 * part.bits)) | ... | narrowed(b)) | (narrowed(a) << part.bits)) & low_bits(32);
+}
+
+word integer_to_float(settings how, word a) {
+  const number_type& format = how.to();
+  const bool negative = (a & how.from().sign_bit) != 0;
+  const word size = negative ? -how.from().extend(a) : how.from().extend(a);
+  // Once it is rounded to the format's precision, a double holds it exactly.
+  const int excess = static_cast<int>(std::bit_width(size)) - static_cast<int>(format.fraction_bits + 1);
+  auto value = static_cast<double>(excess > 0 ? rounded_shift(size, excess, negative, how.rounds) : size);
+  if (excess > 0) value *= static_cast<double>(word{1} << excess);
+  if (negative) value = -value;
+  return finished(how, format.bits == 64 ? bits_of(value) : rounded(format, value, how.rounds));
+}
+
+// To nearest, from a type whose values all fit in `Integer`.
+template <class Float, class Integer>
+word small_integer_to_float(settings how, word a) {
+  return std::bit_cast<bits_type<Float>>(static_cast<Float>(static_cast<Integer>(how.from().extend(a))));
+}
+
+template <class Float>
+Float whole_number(Float value, rounding mode) {
+  if (mode == rounding::toward_zero) return std::trunc(value);
+  if (mode == rounding::down) return std::floor(value);
+  return mode == rounding::up ? std::ceil(value) : std::nearbyint(value);
+}
+
+// .ftz is only about f32.
+double source_value(settings how, word a) {
+  const double value =
+      value_of(how.from(), flushed(how.from(), a, how.flushes && how.last_type == type::f32));
+  return how.has(to_whole_number) ? whole_number(value, how.rounds) : value;
+}
+
+word float_to_integer(settings how, word a) {
+  const number_type& range = how.to();
+  const double value = source_value(how, a);
+  if (std::isnan(value)) return range.bits == 64 || how.from().bits == 64 ? range.extend(range.top_bit) : 0;
+  if (value <= static_cast<double>(static_cast<std::int64_t>(range.lowest()))) return range.lowest();
+  if (value >= static_cast<double>(range.highest())) return range.highest();
+  return value < 0 ? static_cast<word>(static_cast<std::int64_t>(value)) : static_cast<word>(value);
+}
+
+template <rounding Mode>
+word single_to_whole_single(settings /*how*/, word a) {
+  return bits_of(whole_number(as<float>(a), Mode));
+}
+
+template <rounding Mode>
+word single_to_s32(settings /*how*/, word a) {
+  constexpr auto too_great = std::bit_cast<std::int32_t>(0x1p31F);
+  constexpr auto infinity = static_cast<std::int32_t>(describe(type::f32).infinity);
+  const auto bits = static_cast<std::int32_t>(a);
+  const std::int32_t size = bits & INT32_MAX;
+  const std::int32_t overflows = size >= too_great ? -1 : 0;
+  const auto fitting = static_cast<std::int32_t>(whole_number(std::bit_cast<float>(bits & ~overflows), Mode));
+  const std::int32_t limit = size > infinity ? 0 : (bits >> 31) ^ INT32_MAX;
+  return static_cast<std::int64_t>(fitting | (limit & overflows));
+}
+
+word single_to_double(settings /*how*/, word a) { return bits_of(static_cast<double>(as<float>(a))); }
+
+word double_to_single(settings /*how*/, word a) {
+  return std::bit_cast<std::uint32_t>(static_cast<float>(as<double>(a)));
+}
+
+// Conversions to and from f64 keep as much of a NaN as there is room for.
+word converted_nan(settings how, word wide_nan) {
+  const number_type& format = how.to();
+  const number_type& wide = describe(type::f64);
+  if (format.bits != 64 && how.from().bits != 64) return canonical_nan(format);
+  const word payload = (wide_nan & (wide.least_normal - 1)) >> (wide.fraction_bits - format.fraction_bits);
+  return quieted(format, (is_negative(wide, wide_nan) ? format.top_bit : 0) | format.infinity | payload);
+}
+
+word float_to_float(settings how, word a) {
+  const number_type& format = how.to();
+  const double value = source_value(how, a);
+  if (std::isnan(value)) return how.saturates ? 0 : converted_nan(how, bits_of(value));
+  word bits = format.bits == 64 ? bits_of(value) : rounded(format, value, how.rounds);
+  if (how.has(stays_finite) && std::isinf(value_of(format, bits))) --bits;
+  how.flushes = how.flushes && how.first_type == type::f32;
+  return finished(how, bits);
+}
+
+word float_to_tf32(settings how, word a) { return float_to_float(how, a) << (32 - how.to().bits); }
+
+word two_floats_to_packed(settings how, word high, word low) {
+  return (float_to_float(how, high) << how.to().bits) | float_to_float(how, low);
+}
+
+word packed_to_packed(settings how, word a) { return two_floats_to_packed(how, a >> how.from().bits, a); }
+
+bool is_unmodified(settings how) {
+  return !how.flushes && !how.saturates && !how.rectifies && !how.has(stays_finite);
+}
+
+meaning decode_pack(spelling& text) {
+  if (text.types.size() < 2 || text.types[1] != type::s32 || !text.take("sat")) return {};
+  text.how.last_type = type::s32;
+  if (!text.how.to().is_integer() || text.how.to().bits > 16) return {};
+  return {text.how.to().bits == 16 ? plain<pack_saturating<>> : plain<pack_saturating<word>>};
+}
+
+meaning decode_integer_to_float(spelling& text) {
+  const settings& how = text.how;
+  text.take_rounding();
+  if (how.to().count != 1 || how.to().bits % 16 != 0) return {};
+  if (is_unmodified(how) && how.rounds == rounding::nearest_even && how.from().bits <= 32) {
+    const bool is_u32 = text.is(type::u32);
+    if (how.first_type == type::f32) {
+      return {is_u32 ? vectorised<small_integer_to_float<float, std::uint32_t>>()
+                     : vectorised<small_integer_to_float<float, std::int32_t>>()};
+    }
+    if (how.first_type == type::f64 && !is_u32)
+      return {vectorised<small_integer_to_float<double, std::int32_t>>()};
+  }
+  return {plain<integer_to_float>};
+}
+
+template <rounding Mode>
+loop from_single_in_mode(type to) {
+  return to == type::s32 ? vectorised<single_to_s32<Mode>>() : vectorised<single_to_whole_single<Mode>>();
+}
+
+meaning decode_to_whole_number(const spelling& text) {
+  const settings& how = text.how;
+  if (how.to().count != 1 || how.from().count != 1) return {};
+  const type to = how.first_type;
+  if (text.is(type::f32) && is_unmodified(how) && (to == type::s32 || to == type::f32)) {
+    static constexpr std::array by_mode{
+        from_single_in_mode<rounding::nearest_even>, from_single_in_mode<rounding::toward_zero>,
+        from_single_in_mode<rounding::down>, from_single_in_mode<rounding::up>};
+    return {by_mode[static_cast<std::size_t>(how.rounds)](to)};
+  }
+  return {how.to().is_float() ? plain<float_to_float> : plain<float_to_integer>};
+}
+
+meaning decode_float_to_float(spelling& text) {
+  settings& how = text.how;
+  if (!text.take_rounding() && text.take("rna")) how.rounds = rounding::nearest_away;
+  how.rectifies = text.take("relu");
+  text.take_flag("satfinite", stays_finite);
+  if (how.from().count == 2) return how.to().count == 2 ? meaning{plain<packed_to_packed>} : meaning{};
+  if (how.to().count == 2) return {plain<two_floats_to_packed>};
+  if (how.first_type == type::tf32) return {plain<float_to_tf32>};
+  if (is_unmodified(how) && how.rounds == rounding::nearest_even) {
+    if (how.first_type == type::f64 && text.is(type::f32)) return {vectorised<single_to_double>()};
+    if (how.first_type == type::f32 && text.is(type::f64)) return {vectorised<double_to_single>()};
+  }
+  return {plain<float_to_float>};
+}
+
+bool is_convertible(const number_type& number) {
+  return number.is_float() || (number.is_integer() && number.bits >= 8 && number.count == 1);
+}
+
+meaning decode_convert(spelling& text) {
+  settings& how = text.how;
+  if (text.take("pack")) return decode_pack(text);
+  if (text.types.size() != 2 || !is_convertible(how.to()) || !is_convertible(how.from())) return {};
+  how.saturates = text.take("sat");
+  if (how.to().is_integer() && how.from().is_integer()) {
+    return how.saturates ? meaning{plain<resize_saturating>} : meaning{vectorised<resize>(), spread::moved};
+  }
+  how.flushes = text.take("ftz");
+  if (how.from().is_integer()) return decode_integer_to_float(text);
+  if (const auto mode = text.take_one_of({"rni", "rzi", "rmi", "rpi"})) {
+    how.rounds = static_cast<rounding>(*mode);
+    how.variant |= to_whole_number;
+    return decode_to_whole_number(text);
+  }
+  return how.to().is_float() ? decode_float_to_float(text) : meaning{};
+}
+
+constexpr std::array opcodes{opcode{"cvt", domain::any, decode_convert, 0}};
+
+}  // namespace
+
+std::span<const opcode> conversion_opcodes() { return opcodes; }
+
+}  // namespace muster::check::operations
