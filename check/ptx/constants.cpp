@@ -67,6 +67,7 @@ constant take_literal(lexer& tokens) {
 int precedence(const token& next) {
   if (next.kind != token_kind::punctuation) return 0;
   const std::string_view mark = next.text;
+  if (mark == "," || mark == ";") return 0;  // nearly always
   if (mark == "*" || mark == "/" || mark == "%") return 10;
   if (mark == "+" || mark == "-") return 9;
   if (mark == "<<" || mark == ">>") return 8;
@@ -101,7 +102,7 @@ std::optional<constant> combine_floats(std::string_view mark, double a, double b
 std::optional<constant> divide(std::string_view mark, std::uint64_t a, std::uint64_t b, bool is_unsigned) {
   if (b == 0) return std::nullopt;
   // Unlike C's, PTX's remainder takes both sides as unsigned.
-  if (mark == "%") return constant{form::integer, a % b};
+  if (mark == "%") return constant{form::integer, a % b, true};
   if (is_unsigned) return constant{form::integer, a / b, true};
   const auto divisor = static_cast<std::int64_t>(b);
   if (divisor == -1) return constant{form::integer, 0 - a};  // the lowest value would trap
@@ -192,9 +193,7 @@ constant parse_conditional(lexer& tokens, int depth) {
   const constant if_true = parse_conditional(tokens, depth + 1);
   tokens.expect(":");
   const constant if_false = parse_conditional(tokens, depth + 1);
-  constant chosen = integer_bits(tokens, condition) != 0 ? if_true : if_false;
-  chosen.is_unsigned = if_true.is_unsigned || if_false.is_unsigned;
-  return chosen;
+  return integer_bits(tokens, condition) != 0 ? if_true : if_false;
 }
 // NOLINTEND(misc-no-recursion)
 

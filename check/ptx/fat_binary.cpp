@@ -24,6 +24,7 @@ constexpr std::uint32_t linked_wrapper = 2;
 constexpr std::uint16_t ptx_kind = 1;
 constexpr std::uint64_t lz4_flag = 0x2000;
 constexpr std::uint64_t zstd_flag = 0x8000;
+constexpr std::uint64_t specific_flag = 0x100000;
 
 // No entry may unpack to more than 1 GiB. Memory is only taken for what the payload could really hold.
 constexpr std::uint64_t largest_entry = std::uint64_t{1} << 30;
@@ -108,6 +109,7 @@ fat_entry take_entry(bytes& rest) {
   fat_entry entry;
   entry.is_ptx = header.kind == ptx_kind;
   entry.architecture = static_cast<int>(header.architecture);
+  entry.is_specific = (header.flags & specific_flag) != 0;
   entry.payload = take(rest, header.padded_bytes, "an entry");
   entry.unpacked_bytes = header.padded_bytes;
   if ((header.flags & (zstd_flag | lz4_flag)) != 0) {

@@ -177,6 +177,8 @@ class function_parser {
       parse_variables(*where);
     else if (directive == ".pragma")
       tokens_.skip_statement();
+    else if (directive == ".func" || (directive == ".extern" && tokens_.at(".func")))
+      tokens_.skip_statement();  // a prototype, from inline assembly
     else if (directive == ".file")
       lines_.parse_file();
     else

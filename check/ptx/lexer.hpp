@@ -66,6 +66,7 @@ class lexer {
   // jump tables, and the names of inlined functions. Each counts its bytes here, so that memory stays in
   // proportion to the text: at most 16 MiB, and 256 bytes for each of the text's.
   void count_expansion(std::uint64_t bytes);
+  [[nodiscard]] std::uint64_t expansion_left() const { return expansion_left_; }
 
   [[noreturn]] void fail(std::string_view cause) const;
   [[noreturn]] void fail_expecting(std::string_view wanted) const;

@@ -41,21 +41,40 @@ std::uint32_t line_table::intern(const identity& key) {
   return entry->second;
 }
 
+void line_table::begin_function() {
+  latest_ = decltype(latest_)();  // clear() would wipe the largest function's buckets every time
+  last_line_ = {};
+  after_line_zero_ = false;
+}
+
+void line_table::parse_inlining(identity& key) {
+  tokens_.expect("function_name");
+  key.function.label = tokens_.at(".debug_str") ? tokens_.take() : tokens_.take_name();
+  key.function.offset = parse_offset(tokens_);
+  tokens_.expect(",");
+  tokens_.expect("inlined_at");
+  // Only the caller's place is given. Its own callers are those of the latest .loc there. nvcc names them
+  // just once, so the later copies of an unrolled loop can't tell two calls of one function apart.
+  const place caller = parse_place();
+  const auto known = latest_.find(caller);
+  key.inlined_at = known != latest_.end() ? known->second : intern({caller, no_position, {}});
+}
+
 std::uint32_t line_table::parse_location() {
   identity key;
   key.where = parse_place();
-  if (tokens_.accept(",")) {
-    tokens_.expect("function_name");
-    key.function.label = tokens_.at(".debug_str") ? tokens_.take() : tokens_.take_name();
-    key.function.offset = parse_offset(tokens_);
-    tokens_.expect(",");
-    tokens_.expect("inlined_at");
-    // Only the caller's place is given. Its own callers are those of the latest .loc there.
-    const place caller = parse_place();
-    const auto known = latest_.find(caller);
-    key.inlined_at = known != latest_.end() ? known->second : intern({caller, no_position, {}});
-  }
-  return latest_[key.where] = intern(key);
+  const bool is_inlined = tokens_.accept(",");
+  if (is_inlined) parse_inlining(key);
+
+  // When nvcc comes back from line 0 to the line it left, it doesn't say again that the line is inlined.
+  const bool has_line = key.where[1] != 0;
+  const bool resumes = after_line_zero_ && has_line && !is_inlined && key.where == last_line_;
+  after_line_zero_ = !has_line;
+  if (has_line) last_line_ = key.where;
+
+  std::uint32_t& latest = latest_[key.where];
+  if (!resumes) latest = intern(key);
+  return latest;
 }
 
 void line_table::parse_file() {

@@ -21,7 +21,7 @@ class line_table {
   line_table(lexer& tokens, module& target);
 
   // Inlining chains never lead from one function into another.
-  void begin_function() { latest_.clear(); }
+  void begin_function();
 
   // Returns the position.
   std::uint32_t parse_location();
@@ -54,12 +54,15 @@ class line_table {
 
   std::uint32_t parse_file_number();
   place parse_place();
+  void parse_inlining(identity& key);
   std::uint32_t intern(const identity& key);
 
   lexer& tokens_;
   module& target_;
   std::unordered_map<identity, std::uint32_t, hash> interned_;
   std::unordered_map<place, std::uint32_t, hash> latest_;
+  place last_line_{};  // of the latest .loc whose line isn't 0
+  bool after_line_zero_ = false;
   std::string strings_;
   std::unordered_map<std::string_view, std::size_t> string_offsets_;
 };

@@ -14,6 +14,8 @@
 namespace muster::check::ptx {
 namespace {
 
+constexpr std::uint64_t parsed_bytes_per_text_byte = 16;
+
 struct linkage {
   bool is_extern = false;
   bool is_visible = false;
@@ -34,7 +36,7 @@ class module_parser {
  private:
   struct definition {
     std::size_t index = 0;
-    std::size_t text_bytes = 0;
+    std::uint64_t bytes = 0;  // roughly what a copy takes
   };
 
   void parse_header() {
@@ -97,6 +99,7 @@ class module_parser {
 
   void add_function(linkage links) {
     const std::string_view keyword = tokens_.take();
+    const std::uint64_t expansion_before = tokens_.expansion_left();
     function parsed;
     parsed.is_kernel = keyword == ".entry";
     parsed.is_visible = links.is_visible;
@@ -106,12 +109,13 @@ class module_parser {
       return;
     }
     const auto text_bytes = static_cast<std::size_t>(tokens_.peek().text.data() - keyword.data());
-    define(std::move(parsed), text_bytes, keyword);
+    define(std::move(parsed),
+           text_bytes * parsed_bytes_per_text_byte + expansion_before - tokens_.expansion_left());
   }
 
-  void define(function defined, std::size_t text_bytes, std::string_view culprit) {
-    if (!definitions_.try_emplace(defined.name, definition{result_.functions.size(), text_bytes}).second)
-      tokens_.fail_at(culprit, "a function is defined again by");
+  void define(function defined, std::uint64_t bytes) {
+    if (!definitions_.try_emplace(defined.name, definition{result_.functions.size(), bytes}).second)
+      tokens_.fail("a second definition of " + defined.name);
     result_.functions.push_back(std::move(defined));
   }
 
@@ -126,13 +130,12 @@ class module_parser {
   void define_alias(std::string_view name, std::string_view original) {
     const auto found = definitions_.find(std::string(original));
     if (found == definitions_.end()) tokens_.fail_at(original, "an alias of the undefined function");
-    const auto [index, text_bytes] = found->second;
-    constexpr std::size_t parsed_bytes_per_text_byte = 16;
-    tokens_.count_expansion(text_bytes * parsed_bytes_per_text_byte);
+    const auto [index, bytes] = found->second;
+    tokens_.count_expansion(bytes);
     function copy = result_.functions[index];
     copy.name = name;
     copy.is_visible = visible_prototypes_.contains(copy.name);
-    define(std::move(copy), text_bytes, name);
+    define(std::move(copy), bytes);
   }
 
   module result_;

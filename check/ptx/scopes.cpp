@@ -8,16 +8,6 @@ namespace muster::check::ptx {
 namespace {
 
 constexpr std::size_t deepest_scope = 256;
-constexpr std::size_t longest_register_number = 10;
-
-bool is_digit(char character) { return character >= '0' && character <= '9'; }
-
-// Whether `digits` is how one of the numbers below `count` is written.
-bool is_below(std::string_view digits, std::uint32_t count) {
-  std::uint64_t number = 0;
-  std::from_chars(digits.begin(), digits.end(), number);
-  return number < count && (digits.size() == 1 || digits[0] != '0');
-}
 
 }  // namespace
 
@@ -53,7 +43,7 @@ void scopes::declare_register(std::string_view name, element_type type) {
 }
 
 void scopes::declare_registers(std::string_view prefix, std::uint32_t count, element_type type) {
-  declare(stack_.back().ranges, prefix, {count, type});
+  declare(stack_.back().ranges, prefix, {count, type, {}});
 }
 
 void scopes::declare_variable(std::string_view name, std::uint32_t index) {
@@ -70,15 +60,14 @@ void scopes::declare_jump_table(std::string_view name, std::vector<label_use> la
 
 scopes::meaning* scopes::find(scope& within, std::string_view name) {
   if (const auto known = within.names.find(name); known != within.names.end()) return &known->second;
-  // A range's prefix may itself end in digits, so every split is tried.
-  for (std::size_t digits = 1; digits < name.size() && digits <= longest_register_number; ++digits) {
-    const std::size_t split = name.size() - digits;
-    if (!is_digit(name[split])) break;
-    const auto range = within.ranges.find(name.substr(0, split));
-    if (range != within.ranges.end() && is_below(name.substr(split), range->second.count))
-      return &(within.names[name] = {form::reg, range->second.type});
-  }
-  return nullptr;
+  std::size_t split = name.size();
+  while (split > 0 && name[split - 1] >= '0' && name[split - 1] <= '9') --split;
+  std::uint32_t number = 0;
+  if (std::from_chars(name.begin() + split, name.end(), number).ec != std::errc{}) return nullptr;
+  const auto found = within.ranges.find(name.substr(0, split));
+  if (found == within.ranges.end() || number >= found->second.count) return nullptr;
+  register_range& range = found->second;
+  return &range.used.try_emplace(number, meaning{form::reg, range.type}).first->second;
 }
 
 int scopes::resolve(std::string_view name, operand& result) {

@@ -65,6 +65,7 @@ class scopes {
   struct register_range {
     std::uint32_t count = 0;
     element_type type;
+    std::unordered_map<std::uint32_t, meaning> used;
   };
 
   struct jump {
