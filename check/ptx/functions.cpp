@@ -169,16 +169,15 @@ class function_parser {
 
   void parse_directive() {
     const std::string_view directive = tokens_.take();
+    const bool is_prototype = directive == ".func" || (directive == ".extern" && tokens_.at(".func"));
     if (directive == ".loc")
       position_ = lines_.parse_location();
     else if (directive == ".reg")
       parse_registers();
     else if (const auto where = space_named(directive))
       parse_variables(*where);
-    else if (directive == ".pragma")
+    else if (directive == ".pragma" || is_prototype)
       tokens_.skip_statement();
-    else if (directive == ".func" || (directive == ".extern" && tokens_.at(".func")))
-      tokens_.skip_statement();  // a prototype, from inline assembly
     else if (directive == ".file")
       lines_.parse_file();
     else

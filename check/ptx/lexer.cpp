@@ -85,7 +85,7 @@ void lexer::skip_blanks() {
       cursor_ = std::min(text_.find('\n', cursor_), text_.size());
     } else if (ahead(1) == '*') {
       const std::size_t close = text_.find("*/", cursor_ + 2);
-      if (close == std::string_view::npos) fail_near(&text_[cursor_], "a comment is never closed");
+      if (close == std::string_view::npos) fail_near(text_.substr(cursor_), "a comment is never closed");
       cursor_ = close + 2;
     } else {
       return;
@@ -143,7 +143,7 @@ void lexer::scan_string() {
   for (; ahead(0) != '"'; ++cursor_) {
     if (ahead(0) == '\\') ++cursor_;
     if (cursor_ >= text_.size() || ahead(0) == '\n')
-      fail_near(&text_[cursor_ - 1], "a string is never closed");
+      fail_near(text_.substr(cursor_ - 1), "a string is never closed");
   }
   ++cursor_;
 }
@@ -194,18 +194,21 @@ void lexer::count_expansion(std::uint64_t bytes) {
   expansion_left_ -= bytes;
 }
 
-void lexer::fail_near(const char* place, std::string_view cause) const {
-  throw damaged_input(fmt::format("PTX line {}: {}", 1 + std::count(text_.data(), place, '\n'), cause));
+void lexer::fail_near(std::string_view place, std::string_view cause) const {
+  throw damaged_input(
+      fmt::format("PTX line {}: {}", 1 + std::count(text_.begin(), place.begin(), '\n'), cause));
 }
 
-void lexer::fail(std::string_view cause) const { fail_near(next_.text.data(), cause); }
+void lexer::fail(std::string_view cause) const { fail_near(next_.text, cause); }
 
 void lexer::fail_expecting(std::string_view wanted) const {
   fail(fmt::format("expected {}, found {}", wanted, at(token_kind::end) ? "the end" : quote(next_.text)));
 }
 
+void lexer::fail_missing(std::string_view text) const { fail_expecting(quote(text)); }
+
 void lexer::fail_at(std::string_view culprit, std::string_view cause) const {
-  fail_near(culprit.data(), fmt::format("{} {}", cause, quote(culprit)));
+  fail_near(culprit, fmt::format("{} {}", cause, quote(culprit)));
 }
 
 }  // namespace muster::check::ptx

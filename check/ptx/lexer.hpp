@@ -45,7 +45,7 @@ class lexer {
   }
 
   void expect(std::string_view text) {
-    if (!accept(text)) fail_expecting("'" + std::string(text) + "'");
+    if (!accept(text)) fail_missing(text);
   }
 
   std::string_view take_name() {
@@ -83,7 +83,8 @@ class lexer {
   void scan_string();
   void scan_punctuation();
   [[nodiscard]] char ahead(std::size_t distance) const;
-  [[noreturn]] void fail_near(const char* place, std::string_view cause) const;
+  [[noreturn]] void fail_missing(std::string_view text) const;
+  [[noreturn]] void fail_near(std::string_view place, std::string_view cause) const;
 
   std::string_view text_;
   std::size_t cursor_ = 0;  // just past next_

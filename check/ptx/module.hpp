@@ -56,6 +56,7 @@ enum class form {
   address,   // [parts[0] + bits], or a texture's [parts[0], parts[1], ...]
 };
 
+// NOLINTNEXTLINE(misc-no-recursion): copying one copies its parts, which nest three deep at most.
 struct operand {
   form kind = form::sink;
   bool negated = false;  // !p, or -a in a video instruction

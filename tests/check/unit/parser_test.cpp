@@ -37,7 +37,7 @@ std::string show(const operand& shown) {
   std::string parts;
   for (const operand& part : shown.parts) parts += (parts.empty() ? "" : " ") + show(part);
   const std::string index = std::to_string(shown.index);
-  const std::string bits = std::to_string(static_cast<std::int64_t>(shown.bits));
+  std::string bits = std::to_string(static_cast<std::int64_t>(shown.bits));
   const std::string offset = shown.bits == 0 ? "" : "+" + bits;
   switch (shown.kind) {
     case form::reg:
