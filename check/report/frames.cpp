@@ -108,6 +108,12 @@ bool is_toolkit(const frame& place) {
   return place.file.empty() ? has_toolkit_namespace(place.function) : is_toolkit_file(place.file);
 }
 
+const frame& user_frame(const event& happened) {
+  static const frame nowhere;
+  const auto rank = [](const frame& place) { return std::pair{is_toolkit(place), place.line == 0}; };
+  return happened.frames.empty() ? nowhere : *std::ranges::min_element(happened.frames, {}, rank);
+}
+
 std::vector<frame> host_frames(std::span<void* const> return_addresses) {
   const link_map* const own = object_at(reinterpret_cast<const void*>(&object_at));
   std::vector<frame> frames;

@@ -21,6 +21,10 @@ bool is_toolkit_file(std::string_view path);
 // Whether a frame is library code: by its file or, with no line information, by its function's namespace.
 bool is_toolkit(const frame& place);
 
+// The frame to show first: the innermost that is the user's and has a line, or else the next best. An event
+// without frames gives an empty one.
+const frame& user_frame(const event& happened);
+
 // Objects and offsets for this process's return addresses, leaving out the stand-in runtime's own.
 std::vector<frame> host_frames(std::span<void* const> return_addresses);
 

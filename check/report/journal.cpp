@@ -3,6 +3,7 @@
 #include "check/report/journal.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -85,10 +86,22 @@ class journal_reader {
       ++contents_.kernels_ended;
       contents_.thread_instructions += entry.at("thread_instructions").get<std::uint64_t>();
       contents_.seconds += entry.at("seconds").get<double>();
+    } else if (kind == "not_checked_for_now") {
+      provisional_.emplace(identity(entry), entry.at("reason").get<event>());
+    } else if (kind == "withdraw") {
+      // After an exec the numbers start again, so it is the latest of that number.
+      const auto [first, end] = provisional_.equal_range(identity(entry));
+      if (first != end) provisional_.erase(std::prev(end));
+    } else if (kind == "denied") {
+      contents_.denials.push_back(entry.at("reason").get<event>());
     } else {
       auto& reasons = kind == "program_failed" ? contents_.failures : contents_.not_checked;
       reasons.push_back(entry.at("reason").get<event>());
     }
+  }
+
+  void finish() {
+    for (const auto& [identity, reason] : provisional_) contents_.not_checked.push_back(reason);
   }
 
  private:
@@ -100,6 +113,7 @@ class journal_reader {
 
   journal_contents& contents_;
   std::map<process_and_number, std::size_t> positions_;
+  std::multimap<process_and_number, event> provisional_;
 };
 
 }  // namespace
@@ -107,6 +121,7 @@ class journal_reader {
 journal::journal(const std::string& path)
     : file_(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
   if (file_ < 0) throw std::system_error(errno, std::generic_category(), "can't open " + path);
+  flock(file_, LOCK_SH);
 }
 
 journal::~journal() { close(file_); }
@@ -134,6 +149,19 @@ void journal::not_checked(const event& reason) {
   append(file_, {{"kind", "not_checked"}, {"reason", reason}});
 }
 
+std::uint64_t journal::not_checked_for_now(const event& reason) {
+  const std::uint64_t number = provisional_reasons_++;
+  append(file_,
+         {{"kind", "not_checked_for_now"}, {"process", getpid()}, {"number", number}, {"reason", reason}});
+  return number;
+}
+
+void journal::withdraw(std::uint64_t number) {
+  append(file_, {{"kind", "withdraw"}, {"process", getpid()}, {"number", number}});
+}
+
+void journal::denied(const event& reason) { append(file_, {{"kind", "denied"}, {"reason", reason}}); }
+
 void journal::program_failed(const event& reason) {
   append(file_, {{"kind", "program_failed"}, {"reason", reason}});
 }
@@ -154,7 +182,16 @@ journal_contents read_journal(const std::string& path) {
           {"Part of the run's record is damaged. See that the folder for temporary files has room.", {}});
     }
   }
+  reader.finish();
   return contents;
+}
+
+bool is_in_use(const std::string& journal_path) {
+  const int file = open(journal_path.c_str(), O_RDWR | O_CLOEXEC);
+  if (file < 0) return false;
+  const bool locked = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close(file);
+  return locked;
 }
 
 }  // namespace muster::check
