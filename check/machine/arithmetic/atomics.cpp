@@ -26,13 +26,19 @@ word add_singles(settings /*how*/, word old, word operand) {
   return bits_of(as<float>(old) + as<float>(operand));
 }
 
-// The adder beside global memory has no subnormals.
+// The adder beside global memory flushes an f32 that is subnormal.
 word add_singles_flushing(settings how, word old, word operand) {
   return flushed(how.to(), add_singles(how, flushed(how.to(), old), flushed(how.to(), operand)));
 }
 
 word add_doubles(settings /*how*/, word old, word operand) {
-  return bits_of(as<double>(old) + as<double>(operand));
+  return with_last_nan(as<double>(old) + as<double>(operand), operand, old);
+}
+
+// The adder beside global memory doesn't quiet a NaN.
+word add_doubles_keeping_nan(settings how, word old, word operand) {
+  if (is_nan(how.to(), operand)) return operand;
+  return is_nan(how.to(), old) ? old : add_doubles(how, old, operand);
 }
 
 word add_halves(settings how, word old, word operand) {
@@ -65,7 +71,9 @@ atomic_function for_bits(const spelling& text) {
 }
 
 atomic_function find_addition(const spelling& text, bool in_shared_memory) {
-  if (text.is(type::f64)) return of_type<add_doubles, type::f64>;
+  if (text.is(type::f64)) {
+    return in_shared_memory ? of_type<add_doubles, type::f64> : of_type<add_doubles_keeping_nan, type::f64>;
+  }
   if (text.is(type::f32)) {
     return in_shared_memory ? of_type<add_singles, type::f32> : of_type<add_singles_flushing, type::f32>;
   }

@@ -65,17 +65,21 @@ word extend_low_bits(settings how, word a, word length) {
   return bits == 0 ? 0 : number_type("", how.to().kind, bits).extend(a) & low_32;
 }
 
+// The manual says that only the low byte of a field's start or length counts. With 64 bits the GPU reads it
+// all.
+word field_count(settings how, word count) { return count & (how.to().bits == 64 ? low_32 : 0xFF); }
+
 word extract_field(settings how, word a, word start, word length) {
   const number_type& number = how.to();
-  const unsigned bits = std::min<unsigned>(length & 0xFF, number.bits);
-  return bits == 0
-             ? 0
-             : number_type("", number.kind, bits).extend(shift_right(how, a, start & 0xFF)) & number.mask;
+  const unsigned bits = std::min<unsigned>(field_count(how, length), number.bits);
+  const word field = shift_right(how, a, field_count(how, start));
+  return bits == 0 ? 0 : number_type("", number.kind, bits).extend(field) & number.mask;
 }
 
 word insert_field(settings how, word field, word into, word start, word length) {
-  const word place = shift_left(how, low_bits(length & 0xFF), start & 0xFF);
-  return blend(place, shift_left(how, field, start & 0xFF), into) & how.to().mask;
+  const word shift = field_count(how, start);
+  const word place = shift_left(how, low_bits(field_count(how, length)), shift);
+  return blend(place, shift_left(how, field, shift), into) & how.to().mask;
 }
 
 word permute(settings /*how*/, word a, word b, word selectors) {

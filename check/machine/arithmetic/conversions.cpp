@@ -54,10 +54,11 @@ Float whole_number(Float value, rounding mode) {
   return mode == rounding::up ? std::ceil(value) : std::nearbyint(value);
 }
 
-// .ftz is only about f32.
+// .ftz is only about f32, and the GPU ignores it on the way to a 16-bit float.
 double source_value(settings how, word a) {
+  const bool narrows = how.to().is_float() && how.to().bits < 32;
   const double value =
-      value_of(how.from(), flushed(how.from(), a, how.flushes && how.last_type == type::f32));
+      value_of(how.from(), flushed(how.from(), a, how.flushes && how.last_type == type::f32 && !narrows));
   return how.has(to_whole_number) ? whole_number(value, how.rounds) : value;
 }
 
@@ -93,26 +94,36 @@ word double_to_single(settings /*how*/, word a) {
   return std::bit_cast<std::uint32_t>(static_cast<float>(as<double>(a)));
 }
 
-// Conversions to and from f64 keep as much of a NaN as there is room for.
-word converted_nan(settings how, word wide_nan) {
-  const number_type& format = how.to();
-  const number_type& wide = describe(type::f64);
-  if (format.bits != 64 && how.from().bits != 64) return canonical_nan(format);
-  const word payload = (wide_nan & (wide.least_normal - 1)) >> (wide.fraction_bits - format.fraction_bits);
-  return quieted(format, (is_negative(wide, wide_nan) ? format.top_bit : 0) | format.infinity | payload);
+// Conversions to and from f64 keep as much of a NaN as there is room for, unless flushing an f32 lost it.
+word converted_nan(settings how, word a) {
+  const number_type& from = how.from();
+  const number_type& to = how.to();
+  if (to.bits != 64 && from.bits != 64) return canonical_nan(to);
+  if (how.flushes && how.last_type == type::f32) a = canonical_nan(from);
+  const word payload = (a << (64 - from.fraction_bits)) >> (64 - to.fraction_bits);
+  return quieted(to, (is_negative(from, a) ? to.top_bit : 0) | to.infinity | payload);
 }
 
 word float_to_float(settings how, word a) {
   const number_type& format = how.to();
   const double value = source_value(how, a);
-  if (std::isnan(value)) return how.saturates ? 0 : converted_nan(how, bits_of(value));
-  word bits = format.bits == 64 ? bits_of(value) : rounded(format, value, how.rounds);
-  if (how.has(stays_finite) && std::isinf(value_of(format, bits))) --bits;
-  how.flushes = how.flushes && how.first_type == type::f32;
-  return finished(how, bits);
+  if (std::isnan(value)) return how.saturates ? 0 : converted_nan(how, a);
+  if (how.rectifies && std::signbit(value)) return 0;
+  if (format.bits == 64) return finished(how, bits_of(value));
+  const bool flushes = how.flushes && how.first_type == type::f32;
+  const word bits =
+      flushes ? rounded_flushing(format, value, how.rounds) : rounded(format, value, how.rounds);
+  return how.has(stays_finite) && std::isinf(value_of(format, bits)) ? bits - 1 : finished(how, bits);
 }
 
-word float_to_tf32(settings how, word a) { return float_to_float(how, a) << (32 - how.to().bits); }
+word bf16_to_single(settings /*how*/, word a) { return (a & 0xFFFF) << 16; }
+
+// With .rna, the GPU cuts a NaN short, and .satfinite steps down from it as from an infinity.
+word float_to_tf32(settings how, word a) {
+  const unsigned unused = 32 - how.to().bits;
+  if (how.rounds != rounding::nearest_away || !is_nan(how.from(), a)) return float_to_float(how, a) << unused;
+  return (((a & how.from().mask) >> unused) - (how.has(stays_finite) ? 1 : 0)) << unused;
+}
 
 word two_floats_to_packed(settings how, word high, word low) {
   return (float_to_float(how, high) << how.to().bits) | float_to_float(how, low);
@@ -175,6 +186,7 @@ meaning decode_float_to_float(spelling& text) {
   if (how.first_type == type::tf32) return {plain<float_to_tf32>};
   if (is_unmodified(how) && how.rounds == rounding::nearest_even) {
     if (how.first_type == type::f64 && text.is(type::f32)) return {vectorised<single_to_double>()};
+    if (how.first_type == type::f32 && text.is(type::bf16)) return {vectorised<bf16_to_single>()};
     if (how.first_type == type::f32 && text.is(type::f64)) return {vectorised<double_to_single>()};
   }
   return {plain<float_to_float>};

@@ -18,9 +18,9 @@ constexpr auto reciprocal = [](auto a) { return 1 / a; };
 constexpr auto square_root = [](auto a) { return std::sqrt(a); };
 constexpr auto fused = [](auto a, auto b, auto c) { return std::fma(a, b, c); };
 
-// The product of two halves is exact as a double. The sum is rounded to odd, so that rounding it again to a
-// half gives what one rounding would.
-constexpr auto fused_for_halves = [](double a, double b, double c) {
+// For sources narrower than f64, whose product is exact. The sum is rounded to odd, so that rounding it again
+// gives what one rounding would. The other operations need no such care.
+constexpr auto fused_for_narrowing = [](double a, double b, double c) {
   const double term = a * b;
   const double total = term + c;
   const double part_of_c = total - term;
@@ -29,21 +29,41 @@ constexpr auto fused_for_halves = [](double a, double b, double c) {
   return as<double>((bits_of(total) - ((error < 0) == (total < 0) ? 0 : 1)) | 1);
 };
 
-template <class Float, auto Operation, class... Words>
-word unmodified(settings /*how*/, Words... sources) {
-  return bits_of(Operation(as<Float>(sources)...));
+template <auto Operation, class... Words>
+word of_singles(settings /*how*/, Words... sources) {
+  return bits_of(Operation(as<float>(sources)...));
 }
 
-template <class Float, auto Operation, class... Words>
-word modified(settings how, Words... sources) {
-  return finished(how, unmodified<Float, Operation>(how, flushed(how.to(), sources, how.flushes)...));
+// Of several NaNs, the GPU passes on the dividend's, but otherwise the second source's, and then the third's.
+template <auto Operation, class... Words>
+word of_doubles(settings /*how*/, word a, Words... others) {
+  const double result = Operation(as<double>(a), as<double>(others)...);
+  if constexpr (sizeof...(Words) == 2) {
+    const auto [b, c] = std::array{others...};
+    return with_last_nan(result, a, c, b);
+  } else if constexpr (std::is_same_v<const decltype(Operation), decltype(quotient)>) {
+    return with_last_nan(result, others..., a);
+  } else {
+    return with_last_nan(result, a, others...);
+  }
 }
 
 template <auto Operation, class... Words>
 word through_double(settings how, Words... sources) {
   const number_type& format = how.to();
   const double value = Operation(value_of(format, flushed(format, sources, how.flushes))...);
-  return finished(how, format.bits == 64 ? bits_of(value) : rounded(format, value));
+  if (format.bits == 64) return flushed(format, with_last_nan(value, sources...), how.flushes);
+  return finished(
+      how, how.flushes ? rounded_flushing(format, value, how.rounds) : rounded(format, value, how.rounds));
+}
+
+// Only a result that is the least normal might have been flushed before it was rounded up to that.
+template <auto Operation, auto ForNarrowing, class... Words>
+word of_singles_modified(settings how, Words... sources) {
+  constexpr const number_type& format = describe(type::f32);
+  const word bits = of_singles<Operation>(how, flushed(format, sources, how.flushes)...);
+  if (magnitude(format, bits) == format.least_normal) return through_double<ForNarrowing>(how, sources...);
+  return finished(how, flushed(format, bits, how.flushes));
 }
 
 template <lane_function Run>
@@ -60,32 +80,33 @@ void in_rounding_mode(const lane_operands& operands) {
   std::fesetround(before);
 }
 
-template <class Float, auto Operation, class... Words>
-loop native_loop(settings how) {
-  if (how.rounds == rounding::nearest_even && !how.flushes && !how.saturates) {
-    return vectorised<unmodified<Float, Operation, Words...>>();
-  }
-  constexpr loop general = plain<modified<Float, Operation, Words...>>;
-  return {in_rounding_mode<general.run>, general.results, general.sources};
-}
+template <auto Compute>
+constexpr loop directed{in_rounding_mode<plain<Compute>.run>, plain<Compute>.results, plain<Compute>.sources};
 
-// The instructions that round correctly.
-template <auto Operation, auto OperationForHalves, class... Words>
+// The instructions that round correctly. `Words` are the sources after the first.
+template <auto Operation, auto ForNarrowing, class... Words>
 meaning decode_exact(spelling& text) {
   settings& how = text.how;
   text.take_rounding();
-  if (text.is(type::f64)) return {native_loop<double, Operation, Words...>(how)};
+  const bool is_nearest = how.rounds == rounding::nearest_even;
+  if (text.is(type::f64)) {
+    constexpr auto compute = of_doubles<Operation, Words...>;
+    return {is_nearest ? vectorised<compute>() : directed<compute>};
+  }
   how.flushes = text.take("ftz");
   how.saturates = text.take("sat");
-  if (text.is(type::f32)) return {native_loop<float, Operation, Words...>(how)};
+  if (text.is(type::f32)) {
+    if (is_nearest && !how.flushes && !how.saturates)
+      return {vectorised<of_singles<Operation, word, Words...>>()};
+    return {directed<of_singles_modified<Operation, ForNarrowing, word, Words...>>};
+  }
   how.rectifies = text.take("relu");
-  if (how.rounds != rounding::nearest_even) return {};
-  return {packed<through_double<OperationForHalves, Words...>>};
+  return is_nearest ? meaning{packed<through_double<ForNarrowing, word, Words...>>} : meaning{};
 }
 
 template <auto Operation>
 meaning decode_binary(spelling& text) {
-  return decode_exact<Operation, Operation, word, word>(text);
+  return decode_exact<Operation, Operation, word>(text);
 }
 
 // The approximate instructions are computed more closely than the GPU does, so their last bits may differ.
@@ -111,12 +132,14 @@ meaning decode_inverse(spelling& text) {
 }
 
 // div.approx multiplies by a reciprocal, which is flushed if the divisor is huge.
-constexpr auto quick_quotient = [](float a, float b) { return std::abs(b) > 0x1p126F ? a * (0 / b) : a / b; };
+constexpr auto quick_quotient = [](double a, double b) {
+  return std::abs(b) > 0x1p126 ? a * (0 / b) : a / b;
+};
 
 meaning decode_divide(spelling& text) {
   if (text.is(type::f32) && text.take("approx")) {
     text.how.flushes = text.take("ftz");
-    return {plain<modified<float, quick_quotient, word, word>>};
+    return {plain<through_double<quick_quotient, word, word>>};
   }
   if (text.is(type::f32)) text.take("full");
   return decode_binary<quotient>(text);
@@ -180,12 +203,12 @@ constexpr auto opcodes = std::to_array<opcode>({
     {"add", domain::floats, decode_binary<sum>},
     {"sub", domain::floats, decode_binary<difference>},
     {"mul", domain::floats, decode_binary<product>},
-    {"fma", domain::floats, decode_exact<fused, fused_for_halves, word, word, word>},
-    {"mad", domain::floats, decode_exact<fused, fused_for_halves, word, word, word>},
+    {"fma", domain::floats, decode_exact<fused, fused_for_narrowing, word, word>},
+    {"mad", domain::floats, decode_exact<fused, fused_for_narrowing, word, word>},
     {"div", domain::floats, decode_divide},
-    {"rcp", domain::floats, decode_exact<reciprocal, reciprocal, word>},
+    {"rcp", domain::floats, decode_exact<reciprocal, reciprocal>},
     {"rcp", domain::floats, decode_inverse<reciprocal>},
-    {"sqrt", domain::floats, decode_exact<square_root, square_root, word>},
+    {"sqrt", domain::floats, decode_exact<square_root, square_root>},
     {"sqrt", domain::floats, decode_approximate<square_root>},
     {"rsqrt", domain::floats, decode_inverse<inverse_root>},
     {"sin", domain::floats, decode_approximate<sine>},

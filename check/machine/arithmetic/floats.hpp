@@ -38,13 +38,12 @@ constexpr std::int64_t float_rank(const number_type& format, word bits) {
   return magnitude(format, bits) ^ static_cast<std::int64_t>(mask_if(is_negative(format, bits)));
 }
 
-// Applies .ftz, .sat and .relu to a result.
+// Applies .sat and .relu to a result.
 constexpr word finished(settings how, word bits) {
   const number_type& format = how.to();
   if (is_nan(format, bits)) return how.saturates ? 0 : bits;
   if ((how.saturates || how.rectifies) && is_negative(format, bits)) return 0;
-  if (how.saturates && bits > one(format)) return one(format);
-  return flushed(format, bits, how.flushes);
+  return how.saturates && bits > one(format) ? one(format) : bits;
 }
 
 template <class Float>
@@ -62,11 +61,25 @@ inline word bits_of(float value) {
   return static_cast<std::uint32_t>((bits & INT32_MAX) > 0x7F800000 ? INT32_MAX : bits);
 }
 
+// What f64 arithmetic gives: the NaN of the last source that is one, quieted, or else `result`.
+template <class... Words>
+word with_last_nan(double result, Words... sources) {
+  constexpr const number_type& format = describe(type::f64);
+  word bits = bits_of(result);
+  bits = is_nan(format, bits) ? quieted(format, format.top_bit | format.infinity) : bits;
+  ((bits = is_nan(format, sources) ? quieted(format, sources) : bits), ...);
+  return bits;
+}
+
 // Exact. A NaN keeps its sign and payload.
 double value_of(const number_type& format, word bits);
 
 // To any format narrower than f64. A NaN becomes the canonical one.
 word rounded(const number_type& format, double value, rounding mode = rounding::nearest_even);
+
+// The same, but zero if it is below the least normal even when rounded to full precision. That is what .ftz
+// does.
+word rounded_flushing(const number_type& format, double value, rounding mode = rounding::nearest_even);
 
 // `value` without its `dropped` lowest bits, of which there are 1 to 63.
 word rounded_shift(word value, unsigned dropped, bool negative, rounding mode);

@@ -70,6 +70,15 @@ word rounded(const number_type& format, double value, rounding mode) {
   return sign | (stays_finite || !has_infinities(format) ? limit - 1 : limit);
 }
 
+word rounded_flushing(const number_type& format, double value, rounding mode) {
+  const word bits = rounded(format, value, mode);
+  const auto least_normal = static_cast<std::int64_t>(format.least_normal);
+  if (magnitude(format, bits) != least_normal) return flushed(format, bits);
+  // Twice the value is normal, and so is rounded to full precision.
+  return magnitude(format, rounded(format, 2 * value, mode)) < 2 * least_normal ? bits & format.top_bit
+                                                                                : bits;
+}
+
 }  // namespace muster::check::operations
 
 namespace muster::check {
