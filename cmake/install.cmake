@@ -8,8 +8,12 @@ if(TARGET muster-cli)
   # CUDA's runtime is seldom on the loader's path.
   set_target_properties(muster-cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
+if(TARGET muster-check)
+  install(EXPORT muster-check-targets NAMESPACE muster:: DESTINATION ${package_dir})
+endif()
+install(FILES cmake/muster-check.cmake DESTINATION ${package_dir})
 
 configure_package_config_file(cmake/muster-config.cmake.in muster-config.cmake INSTALL_DESTINATION ${package_dir})
-write_basic_package_version_file(muster-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(muster-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/muster-config.cmake ${PROJECT_BINARY_DIR}/muster-config-version.cmake
         DESTINATION ${package_dir})

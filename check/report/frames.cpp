@@ -56,6 +56,13 @@ bool has_toolkit_namespace(std::string_view function) {
   return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
+// These have lines too, where their debug information is installed.
+bool is_system_library(std::string_view object) {
+  const std::string_view name = object.substr(object.rfind('/') + 1);
+  constexpr std::array prefixes{"libc.so", "libstdc++.so", "libasan.so", "ld-linux"};
+  return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
 const link_map* object_at(const void* address) {
   Dl_info symbol;
   void* object = nullptr;
@@ -105,6 +112,7 @@ bool is_toolkit_file(std::string_view path) {
 }
 
 bool is_toolkit(const frame& place) {
+  if (is_system_library(place.object)) return true;
   return place.file.empty() ? has_toolkit_namespace(place.function) : is_toolkit_file(place.file);
 }
 

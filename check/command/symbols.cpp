@@ -1,0 +1,123 @@
+#include "check/command/symbols.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+#include "check/report/frames.hpp"
+
+namespace muster::check {
+namespace {
+
+std::vector<event*> events_of(journal_contents& run) {
+  std::vector<event*> all;
+  const auto add = [&](std::vector<event>& events) {
+    for (event& happened : events) all.push_back(&happened);
+  };
+  for (finding& found : run.findings) {
+    add(found.events);
+    add(found.notes);
+  }
+  add(run.not_checked);
+  add(run.denials);
+  add(run.failures);
+  return all;
+}
+
+bool is_host_frame(const frame& place) { return !place.object.empty(); }
+
+// addr2line gives "FILE:LINE (discriminator N)", with question marks for what it doesn't know.
+frame described(frame place, const std::string& function, const std::string& location) {
+  if (function != "??") place.function = function;
+  const std::size_t colon = location.rfind(':');
+  if (colon == std::string::npos) return place;
+  std::from_chars(&location[colon + 1], std::to_address(location.end()), place.line);
+  if (place.line != 0) place.file = location.substr(0, colon);
+  return place;
+}
+
+// nvcc gives each kernel a host function of the same name and line, which calls the stub.
+bool is_launcher_for(const frame& stub, const frame& caller) {
+  const std::string stub_name = bare_name(stub.function);
+  if (stub_name.find("__device_stub_") == std::string::npos) return false;
+  std::string name = bare_name(caller.function);
+  name.erase(0, name.rfind(':') + 1);
+  return stub_name.ends_with("_stub_" + name) || stub_name.ends_with("_stub__" + name) ||
+         stub_name.find(std::to_string(name.size()) + name) != std::string::npos;
+}
+
+void drop_plumbing(std::vector<frame>& frames) {
+  const auto main = std::ranges::find(frames, "main", &frame::function);
+  if (main != frames.end() && is_host_frame(*main)) frames.erase(main + 1, frames.end());
+  if (const auto stub = std::adjacent_find(
+          frames.rbegin(), frames.rend(),
+          [](const frame& caller, const frame& callee) { return is_launcher_for(callee, caller); });
+      stub != frames.rend() && is_host_frame(*stub)) {
+    frames.erase(std::find_if(frames.begin(), stub.base(), is_host_frame), stub.base());
+  }
+  // Where some of the user's code has lines, what has none is a library's.
+  const bool has_lines = std::ranges::any_of(frames, [](const frame& place) {
+    return is_host_frame(place) && place.line != 0 && !is_toolkit(place);
+  });
+  std::erase_if(frames, [&](const frame& place) {
+    return is_host_frame(place) && place.line == 0 && (has_lines || place.function.empty());
+  });
+}
+
+}  // namespace
+
+void symbol_table::resolve(journal_contents& run) {
+  const std::vector<event*> events = events_of(run);
+  std::map<std::string, std::vector<std::uint64_t>> wanted;
+  for (const event* happened : events) {
+    for (const frame& place : happened->frames) {
+      if (is_host_frame(place) && known_.try_emplace({place.object, place.offset}).second) {
+        wanted[place.object].push_back(place.offset);
+      }
+    }
+  }
+  for (const auto& [object, offsets] : wanted) look_up(object, offsets);
+  for (event* happened : events) resolve(*happened);
+}
+
+void symbol_table::look_up(const std::string& object, const std::vector<std::uint64_t>& offsets) {
+  std::vector<std::string> arguments{"addr2line",  "--addresses", "--functions", "--inlines",
+                                     "--demangle", "-e",          object};
+  for (const std::uint64_t offset : offsets) arguments.push_back(fmt::format("{:#x}", offset));
+
+  // Each address is echoed, and then come two lines for each function that is inlined there.
+  std::istringstream answer{shop_.ask(arguments).value_or("")};
+  frame place;
+  place.object = object;
+  for (std::string line, location; std::getline(answer, line);) {
+    if (line.starts_with("0x")) {
+      std::from_chars(&line[2], std::to_address(line.end()), place.offset, 16);
+    } else if (std::getline(answer, location)) {
+      known_[{object, place.offset}].push_back(described(place, line, location));
+    }
+  }
+}
+
+void symbol_table::resolve(event& happened) const {
+  std::vector<frame> frames;
+  for (const frame& place : happened.frames) {
+    const std::vector<frame> found =
+        is_host_frame(place) ? known_.at({place.object, place.offset}) : std::vector{place};
+    frames.insert(frames.end(), found.begin(), found.end());
+  }
+  for (frame& place : frames) {
+    // Dropping "folder/.." would be wrong if the folder is a link.
+    const std::filesystem::path file = with_original_paths(place.file, built_);
+    const std::filesystem::path tidy = file.lexically_normal();
+    std::error_code ignored;
+    place.file = std::filesystem::exists(file, ignored) && !std::filesystem::equivalent(file, tidy, ignored)
+                     ? file
+                     : tidy;
+  }
+  drop_plumbing(frames);
+  happened.frames = std::move(frames);
+}
+
+}  // namespace muster::check
