@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/machine/arithmetic/decoding.hpp"
+#include "check/machine/arithmetic/floats.hpp"
 
 namespace muster::check::operations {
 
@@ -84,6 +85,8 @@ bool is_in(domain takes, type which) {
       return is_bits || which == type::pred;
     case domain::floats:
       return number.is_float() && number.bits % 16 == 0;
+    case domain::halves:
+      return number.is_float() && number.bits == 16;
     case domain::registers:
       return is_bits || (is_integer && number.count == 1) || which == type::f32 || which == type::f64;
     case domain::any:
@@ -142,6 +145,10 @@ std::optional<arithmetic> find_arithmetic(const ptx::instruction& instruction) {
     }
   }
   return std::nullopt;
+}
+
+float float_of_half(std::uint16_t bits) {
+  return static_cast<float>(operations::value_of(describe(operations::type::f16), bits));
 }
 
 }  // namespace muster::check

@@ -78,8 +78,8 @@ atomic_function find_addition(const spelling& text, bool in_shared_memory) {
     return in_shared_memory ? of_type<add_singles, type::f32> : of_type<add_singles_flushing, type::f32>;
   }
   if (!text.how.to().is_float()) return for_integers<add>(text);
-  return for_types<each_element<add_halves, word, word>, type::f16, type::f16x2, type::bf16, type::bf16x2>(
-      text);
+  if (text.how.to().count == 1) return for_types<add_halves, type::f16, type::bf16>(text);
+  return for_types<both_halves<add_halves, word, word>, type::f16x2, type::bf16x2>(text);
 }
 
 atomic_function find_compare_and_swap(const spelling& text) {

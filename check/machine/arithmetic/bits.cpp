@@ -69,17 +69,24 @@ word extend_low_bits(settings how, word a, word length) {
 // all.
 word field_count(settings how, word count) { return count & (how.to().bits == 64 ? low_32 : 0xFF); }
 
-word extract_field(settings how, word a, word start, word length) {
-  const number_type& number = how.to();
-  const unsigned bits = std::min<unsigned>(field_count(how, length), number.bits);
-  const word field = shift_right(how, a, field_count(how, start));
-  return bits == 0 ? 0 : number_type("", number.kind, bits).extend(field) & number.mask;
+// How many bits of the type a field leaves unused.
+word spare_bits(settings how, word length) {
+  const word bits = field_count(how, length);
+  return (how.to().bits - bits) & mask_if_less(bits, how.to().bits);
 }
 
+word extract_field(settings how, word a, word start, word length) {
+  const word spare = spare_bits(how, length);
+  return shift_right(how, shift_left(how, shift_right(how, a, field_count(how, start)), spare), spare);
+}
+
+// Flips the bits that differ within the field.
 word insert_field(settings how, word field, word into, word start, word length) {
   const word shift = field_count(how, start);
-  const word place = shift_left(how, low_bits(field_count(how, length)), shift);
-  return blend(place, shift_left(how, field, shift), into) & how.to().mask;
+  const word spare = spare_bits(how, length);
+  const word differences = field ^ shift_right(how, into, shift);
+  return (into & how.to().mask) ^
+         shift_left(how, shift_right(how, shift_left(how, differences, spare), spare), shift);
 }
 
 word permute(settings /*how*/, word a, word b, word selectors) {
@@ -204,11 +211,13 @@ meaning decode_extend(spelling& text) {
 }
 
 meaning decode_extract(spelling& /*text*/) {
-  return {plain<extract_field>, spread::moved, {usual_source, steering_source, steering_source}};
+  return {vectorised<extract_field>(), spread::moved, {usual_source, steering_source, steering_source}};
 }
 
 meaning decode_insert(spelling& /*text*/) {
-  return {plain<insert_field>, spread::moved, {usual_source, usual_source, steering_source, steering_source}};
+  return {vectorised<insert_field>(),
+          spread::moved,
+          {usual_source, usual_source, steering_source, steering_source}};
 }
 
 meaning decode_permute(spelling& text) {

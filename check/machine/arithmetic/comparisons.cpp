@@ -1,4 +1,4 @@
-// Comparisons, tests and choices.
+// Comparisons, tests and choices, and what else only looks at a float's sign or order.
 
 #include "check/machine/arithmetic/comparisons.hpp"
 
@@ -31,9 +31,9 @@ word compare_integers(settings how, word a, word b) {
 word compare_floats(settings how, word a, word b) {
   const number_type& format = how.from();
   const auto rank = [&](word bits) {  // with both zeros at 0
-    return float_rank(format, flushed(format, bits, how.flushes)) + (is_negative(format, bits) ? 1 : 0);
+    return float_rank(format, flushed(format, bits, how.flushes)) - mask_if_negative(format, bits);
   };
-  const word either_is_nan = mask_if(is_nan(format, a)) | mask_if(is_nan(format, b));
+  const word either_is_nan = mask_if_nan(format, a) | mask_if_nan(format, b);
   return blend(either_is_nan, (how.variant / unordered) & 1, accepts(how, rank(a), rank(b)));
 }
 
@@ -140,6 +140,56 @@ meaning decode_test(spelling& text) {
   return {plain<test>};
 }
 
+word passed_on(const number_type& format, word nan) {
+  return blend(mask_if(format.bits == 64), quieted(format, nan), canonical_nan(format));
+}
+
+template <bool Negates>
+word change_sign(settings how, word a) {
+  const number_type& format = how.to();
+  const word changed = Negates ? (a ^ format.top_bit) & format.mask : magnitude(format, a);
+  return blend(mask_if_nan(format, a), passed_on(format, a), flushed(format, changed, how.flushes));
+}
+
+template <bool Negates>
+meaning decode_change_sign(spelling& text) {
+  text.how.flushes = text.take("ftz");
+  return {vectorised_elements<change_sign<Negates>>(text.how)};
+}
+
+word copy_sign(settings how, word sign, word size) {
+  return (sign & how.to().top_bit) | magnitude(how.to(), size);
+}
+
+constexpr unsigned keeps_nan = 1;
+
+template <bool Greatest>
+word extreme(settings how, word a, word b) {
+  const number_type& format = how.to();
+  const word a_is_nan = mask_if_nan(format, a);
+  const word b_is_nan = mask_if_nan(format, b);
+  const word a_wins =
+      mask_if_less(float_rank(format, Greatest ? b : a), float_rank(format, Greatest ? a : b));
+  const word winner =
+      flushed(format, blend((a_wins | b_is_nan) & ~a_is_nan, a, b), how.flushes) & format.mask;
+  const word gives_nan = blend(mask_if(how.has(keeps_nan)), a_is_nan | b_is_nan, a_is_nan & b_is_nan);
+  return blend(gives_nan, passed_on(format, b), winner);
+}
+
+template <bool Greatest>
+word extreme_magnitude(settings how, word a, word b) {
+  const word size = extreme<Greatest>(how, magnitude(how.to(), a), magnitude(how.to(), b));
+  return is_nan(how.to(), size) ? size : copy_sign(how, a ^ b, size);
+}
+
+template <bool Greatest>
+meaning decode_extreme(spelling& text) {
+  text.how.flushes = text.take("ftz");
+  text.take_flag("NaN", keeps_nan);
+  if (!text.take("xorsign")) return {vectorised_elements<extreme<Greatest>>(text.how)};
+  return text.take("abs") ? meaning{plain_elements<extreme_magnitude<Greatest>>(text.how)} : meaning{};
+}
+
 constexpr auto opcodes = std::to_array<opcode>({
     {"setp", domain::registers, decode_set_predicate},
     {"setp", domain::floats, decode_set_predicate},
@@ -148,6 +198,11 @@ constexpr auto opcodes = std::to_array<opcode>({
     {"selp", domain::registers, decode_choose},
     {"slct", domain::registers, decode_choose_by_sign, 2},
     {"testp", domain::floats, decode_test},
+    {"neg", domain::floats, decode_change_sign<true>},
+    {"abs", domain::floats, decode_change_sign<false>},
+    {"copysign", domain::floats, common<copy_sign>},
+    {"min", domain::floats, decode_extreme<false>},
+    {"max", domain::floats, decode_extreme<true>},
 });
 
 }  // namespace

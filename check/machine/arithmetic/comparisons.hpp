@@ -13,10 +13,11 @@ inline constexpr unsigned unordered = 8;
 // Says whether there was one that suits the last type.
 bool take_comparison(spelling& text);
 
-// 0 or 1.
-inline word accepts(settings how, std::int64_t a, std::int64_t b) {
+// 0 or 1, for values that are read as signed.
+inline word accepts(settings how, word a, word b) {
   const word outcomes = how.variant;
-  return blend(mask_if(a < b), outcomes / less, blend(mask_if(a > b), outcomes / greater, outcomes / equal)) &
+  return blend(mask_if_less(a, b), outcomes / less,
+               blend(mask_if_less(b, a), outcomes / greater, outcomes / equal)) &
          1;
 }
 

@@ -35,10 +35,11 @@ word integer_to_float(settings how, word a) {
   const word size = negative ? -how.from().extend(a) : how.from().extend(a);
   // Once it is rounded to the format's precision, a double holds it exactly.
   const int excess = static_cast<int>(std::bit_width(size)) - static_cast<int>(format.fraction_bits + 1);
-  auto value = static_cast<double>(excess > 0 ? rounded_shift(size, excess, negative, how.rounds) : size);
+  auto value =
+      static_cast<double>(excess > 0 ? rounded_shift(size, excess, mask_if(negative), how.rounds) : size);
   if (excess > 0) value *= static_cast<double>(word{1} << excess);
   if (negative) value = -value;
-  return finished(how, format.bits == 64 ? bits_of(value) : rounded(format, value, how.rounds));
+  return finished(how, format, format.bits == 64 ? bits_of(value) : rounded(format, value, how.rounds));
 }
 
 // To nearest, from a type whose values all fit in `Integer`.
@@ -57,8 +58,8 @@ Float whole_number(Float value, rounding mode) {
 // .ftz is only about f32, and the GPU ignores it on the way to a 16-bit float.
 double source_value(settings how, word a) {
   const bool narrows = how.to().is_float() && how.to().bits < 32;
-  const double value =
-      value_of(how.from(), flushed(how.from(), a, how.flushes && how.last_type == type::f32 && !narrows));
+  a = flushed(how.from(), a, how.flushes && how.last_type == type::f32 && !narrows);
+  const double value = how.last_type == type::f64 ? as<double>(a) : value_of(how.from(), a);
   return how.has(to_whole_number) ? whole_number(value, how.rounds) : value;
 }
 
@@ -101,7 +102,7 @@ word converted_nan(settings how, word a) {
   if (to.bits != 64 && from.bits != 64) return canonical_nan(to);
   if (how.flushes && how.last_type == type::f32) a = canonical_nan(from);
   const word payload = (a << (64 - from.fraction_bits)) >> (64 - to.fraction_bits);
-  return quieted(to, (is_negative(from, a) ? to.top_bit : 0) | to.infinity | payload);
+  return quieted(to, (mask_if_negative(from, a) & to.top_bit) | to.infinity | payload);
 }
 
 word float_to_float(settings how, word a) {
@@ -109,11 +110,18 @@ word float_to_float(settings how, word a) {
   const double value = source_value(how, a);
   if (std::isnan(value)) return how.saturates ? 0 : converted_nan(how, a);
   if (how.rectifies && std::signbit(value)) return 0;
-  if (format.bits == 64) return finished(how, bits_of(value));
+  if (format.bits == 64) return finished(how, format, bits_of(value));
   const bool flushes = how.flushes && how.first_type == type::f32;
   const word bits =
       flushes ? rounded_flushing(format, value, how.rounds) : rounded(format, value, how.rounds);
-  return how.has(stays_finite) && std::isinf(value_of(format, bits)) ? bits - 1 : finished(how, bits);
+  return how.has(stays_finite) && std::isinf(value_of(format, bits)) ? bits - 1 : finished(how, format, bits);
+}
+
+// Among f32 and the 16-bit formats, to nearest.
+word between_narrow_floats(settings how, word a) { return rounded(how.to(), value_of(how.from(), a)); }
+
+word saturate_single(settings how, word a) {
+  return finished(how, single_format, flushed(single_format, bits_of(as<float>(a)), how.flushes));
 }
 
 word bf16_to_single(settings /*how*/, word a) { return (a & 0xFFFF) << 16; }
@@ -188,7 +196,10 @@ meaning decode_float_to_float(spelling& text) {
     if (how.first_type == type::f64 && text.is(type::f32)) return {vectorised<single_to_double>()};
     if (how.first_type == type::f32 && text.is(type::bf16)) return {vectorised<bf16_to_single>()};
     if (how.first_type == type::f32 && text.is(type::f64)) return {vectorised<double_to_single>()};
+    if (how.to().bits < 64 && how.from().bits < 64) return {vectorised<between_narrow_floats>()};
   }
+  if (how.first_type == type::f32 && text.is(type::f32) && how.saturates)
+    return {vectorised<saturate_single>()};
   return {plain<float_to_float>};
 }
 

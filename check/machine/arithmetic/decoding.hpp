@@ -68,6 +68,7 @@ enum class domain {
   word32,           // b32, u32 and s32
   logic,            // bits and predicates
   floats,           // f16 and bf16, packed or not, f32 and f64
+  halves,           // f16 and bf16, packed or not
   registers,        // bits, integers, f32 and f64
   any,
 };

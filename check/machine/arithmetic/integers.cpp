@@ -124,7 +124,7 @@ meaning decode_add(spelling& text) {
     return link_of_chain<add_carrying, 0, word, word>(text.is("addc"), writes_carry);
   }
   if (take_saturation(text)) return {plain<saturating_sum<1>>};
-  return {vectorised_unless_packed<add>(text.how.to()), spread::upward};
+  return {vectorised_elements<add>(text.how), spread::upward};
 }
 
 meaning decode_subtract(spelling& text) {
@@ -179,8 +179,9 @@ meaning decode_multiply_add_24(spelling& text) {
 
 template <bool Greatest>
 meaning decode_extreme(spelling& text) {
-  if (text.how.to().is_signed() && text.take("relu")) return {packed<rectified_extreme<Greatest>>};
-  return {vectorised_unless_packed<integer_extreme<Greatest>>(text.how.to())};
+  if (text.how.to().is_signed() && text.take("relu"))
+    return {plain_elements<rectified_extreme<Greatest>>(text.how)};
+  return {vectorised_elements<integer_extreme<Greatest>>(text.how)};
 }
 
 meaning decode_two_way_dot_product(spelling& text) {

@@ -19,6 +19,9 @@
 
 namespace muster::check::operations {
 
+// So many are quicker to compute one by one.
+inline constexpr int few_lanes = 2;
+
 struct loop {
   lane_function run = nullptr;
   std::uint8_t results = 0;
@@ -51,7 +54,7 @@ struct lanewise<Compute> {
     }
   }
 
-  static void lane_by_lane(const lane_operands& operands) {
+  [[gnu::noinline]] static void lane_by_lane(const lane_operands& operands) {
     const auto how = std::bit_cast<settings>(operands.options);
     for (lane_mask lanes = operands.lanes; lanes != 0; lanes &= lanes - 1) {
       one_lane(how, operands.sources, operands.results, first_lane(lanes),
@@ -61,6 +64,10 @@ struct lanewise<Compute> {
 
   // Computes idle lanes too, which is harmless, and throws their results away.
   [[MUSTER_WIDE_VECTORS, gnu::flatten]] static void all_at_once(const lane_operands& operands) {
+    if (std::popcount(operands.lanes) <= few_lanes) {
+      lane_by_lane(operands);
+      return;
+    }
     const auto how = std::bit_cast<settings>(operands.options);
     const bool is_whole = operands.lanes == all_lanes;
     std::array<row, results> spare;
@@ -94,28 +101,26 @@ loop vectorised() {
   return chosen;
 }
 
-// Applies a function of one element to each element of a type that may be packed.
+// Applies a function of one 16-bit element to both halves of a register.
 template <auto Compute, class... Words>
-word each_element(settings how, Words... sources) {
-  const number_type& element = how.to();
-  word result = 0;
-  for (unsigned shift = 0; shift < element.count * element.bits; shift += element.bits) {
-    result |= (Compute(how, (sources >> shift) & element.mask...) & element.mask) << shift;
-  }
-  return result;
+word both_halves(settings how, Words... sources) {
+  return (Compute(how, sources...) & 0xFFFF) | ((Compute(how, (sources >> 16)...) & 0xFFFF) << 16);
 }
 
 template <auto Compute, class... Words>
-constexpr loop packed_loop(word (* /*compute*/)(settings, Words...)) {
-  return plain<each_element<Compute, Words...>>;
+constexpr auto doubled(word (* /*compute*/)(settings, Words...)) {
+  return both_halves<Compute, Words...>;
+}
+
+// These two suit a type whether it is packed or not.
+template <auto Compute>
+loop plain_elements(settings how) {
+  return how.to().count == 1 ? plain<Compute> : plain<doubled<Compute>(Compute)>;
 }
 
 template <auto Compute>
-constexpr loop packed = packed_loop<Compute>(Compute);
-
-template <auto Compute>
-loop vectorised_unless_packed(const number_type& operands) {
-  return operands.count == 1 ? vectorised<Compute>() : packed<Compute>;
+loop vectorised_elements(settings how) {
+  return how.to().count == 1 ? vectorised<Compute>() : vectorised<doubled<Compute>(Compute)>();
 }
 
 }  // namespace muster::check::operations

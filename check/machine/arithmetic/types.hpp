@@ -27,6 +27,7 @@ struct number_type {
   word sign_bit;  // 0 if it has no sign
   word least_normal;
   word infinity;
+  word first_non_finite;  // e4m3 spends the exponent of infinity on numbers, and keeps one value for NaN
 
   constexpr number_type(std::string_view spelt, family group, unsigned width, unsigned elements = 1,
                         unsigned fraction = 0)
@@ -39,7 +40,8 @@ struct number_type {
         top_bit(word{1} << (width - 1)),
         sign_bit(group >= family::signed_integer ? top_bit : 0),
         least_normal(word{1} << fraction),
-        infinity(top_bit - least_normal) {}
+        infinity(top_bit - least_normal),
+        first_non_finite(spelt == "e4m3x2" ? top_bit - 1 : infinity) {}
 
   [[nodiscard]] constexpr bool is_float() const { return kind == family::floating; }
   [[nodiscard]] constexpr bool is_signed() const { return kind == family::signed_integer; }
@@ -124,6 +126,11 @@ struct settings {
 
 // All ones or all zeros.
 constexpr word mask_if(bool condition) { return -static_cast<word>(condition); }
+
+// Compares as signed, which is all that AVX2 can do.
+constexpr word mask_if_less(word a, word b) {
+  return mask_if(static_cast<std::int64_t>(a) < static_cast<std::int64_t>(b));
+}
 
 constexpr word blend(word mask, word where_set, word where_clear) {
   return (where_set & mask) | (where_clear & ~mask);
