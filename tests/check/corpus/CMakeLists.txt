@@ -1,7 +1,3 @@
-if(NOT TARGET muster-check)
-  add_executable(muster-check IMPORTED)
-  set_target_properties(muster-check PROPERTIES IMPORTED_LOCATION /bin/false)
-endif()
 find_program(MUSTER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # The host's code only sets each case up, so optimising it would just slow the build.

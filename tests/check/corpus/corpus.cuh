@@ -96,8 +96,8 @@ template <class Expected>
 bool cooperatively_gives(void (*kernel)(int*, int*), shape grid, Expected expected) {
   const buffer<> out = zeros(grid.blocks * grid.threads.x);
   const buffer<> scratch = zeros(grid.blocks * grid.threads.x);
-  int* pointers[] = {out, scratch};
-  void* arguments[] = {&pointers[0], &pointers[1]};
+  void* pointers[] = {out.get(), scratch.get()};
+  void* arguments[] = {static_cast<void*>(&pointers[0]), static_cast<void*>(&pointers[1])};
   cudaLaunchCooperativeKernel(kernel, grid.blocks, grid.threads, arguments);
   return out.holds(expected);
 }

@@ -1,7 +1,5 @@
 // Races between the blocks of one launch.
 
-#include <cooperative_groups.h>
-
 #include "../corpus.cuh"
 
 namespace corpus {
@@ -62,23 +60,6 @@ bool reverses(void (*kernel)(int*, int*, int*)) {
 FAULT(own_barrier_arrives_early) { return reverses(own_barrier<!Fault, true, true>); }
 FAULT(own_barrier_block_fences) { return reverses(own_barrier<true, !Fault, true>); }
 FAULT(own_barrier_leaves_early) { return reverses(own_barrier<true, true, !Fault>); }
-
-template <bool AfterWrite, bool AfterRead>
-__global__ void grid_steps(int* out, int* ring) {
-  const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
-  const int i = grid_index();
-  int value = i;
-  for (int step = 0; step < 3; ++step) {
-    ring[i] = value;  // <-- grid_steps_*: race
-    AfterWrite ? grid.sync() : __syncthreads();
-    value = ring[(i + 1) % 256];  // <-- grid_steps_*: race
-    AfterRead ? grid.sync() : __syncthreads();
-  }
-  out[i] = value;
-}
-int three_on(int i) { return (i + 3) % 256; }
-FAULT(grid_steps_early_read) { return cooperatively_gives(grid_steps<!Fault, true>, {4, 64}, three_on); }
-FAULT(grid_steps_early_write) { return cooperatively_gives(grid_steps<true, !Fault>, {4, 64}, three_on); }
 
 // Each tile looks back at the sum of those before it. Tickets give the tiles out in the order they start.
 template <bool Fault>

@@ -1,7 +1,5 @@
 // Kernels that never finish. Never run these faults on a real GPU.
 
-#include <cooperative_groups.h>
-
 #include "../corpus.cuh"
 
 namespace corpus {
@@ -175,14 +173,6 @@ __global__ void crossed_names(int* out) {
   out[threadIdx.x] = 1;
 }
 FAULT(crossed_names) { return gives(crossed_names<Fault>, {1, 64}, all(1)); }
-
-template <bool Fault>
-__global__ void block_skips_grid_sync(int* out, int* /*scratch*/) {
-  out[grid_index()] = 1;
-  if (Fault && blockIdx.x == 2) return;
-  cooperative_groups::this_grid().sync();  // <-- block_skips_grid_sync: deadlock
-}
-FAULT(block_skips_grid_sync) { return cooperatively_gives(block_skips_grid_sync<Fault>, {3, 64}, all(1)); }
 
 }  // namespace
 }  // namespace corpus

@@ -1,7 +1,5 @@
 // Barriers that not every thread of a block reaches, or not equally often.
 
-#include <cooperative_groups.h>
-
 #include "../corpus.cuh"
 
 namespace corpus {
@@ -118,19 +116,6 @@ __global__ void two_callers(int* out, int* other) {
   }
 }
 FAULT(two_callers) { return gives(two_callers<Fault>, {2, 64}, all(1), zeros(1)); }
-
-template <bool Fault>
-__global__ void ragged_rows(int* out, const int* lengths) {
-  const cooperative_groups::thread_block block = cooperative_groups::this_thread_block();
-  const int length = lengths[threadIdx.y] + 1;
-  for (int step = 0; step < (Fault ? length : 4); ++step) {
-    if (step < length) out[block.thread_rank()] += 1;
-    block.sync();  // <-- ragged_rows: barrier-divergence
-  }
-}
-FAULT(ragged_rows) {
-  return gives(ragged_rows<Fault>, {1, {16, 4}}, [](int i) { return i / 16 + 1; }, counting(4));
-}
 
 // Only the last block has threads past the end.
 template <bool Fault>

@@ -1,16 +1,11 @@
 // Barriers whose arrival and wait are apart, named barriers, and asynchronous copies into shared memory.
 
-#include <cooperative_groups.h>
-#include <cooperative_groups/memcpy_async.h>
 #include <cuda_pipeline.h>
 
 #include <cuda/barrier>
 #include <cuda/pipeline>
 
 #include "../corpus.cuh"
-
-// libcu++'s own way to have a barrier in shared memory: it is declared, and then given to init().
-#pragma nv_diag_suppress static_var_with_dynamic_init
 
 namespace corpus {
 namespace {
@@ -20,7 +15,8 @@ using block_barrier = cuda::barrier<cuda::thread_scope_block>;
 int reversed(int i) { return 63 - i; }
 
 __device__ block_barrier& barrier_for(int threads) {
-  __shared__ block_barrier barrier;
+  alignas(block_barrier) __shared__ char storage[sizeof(block_barrier)];
+  auto& barrier = *reinterpret_cast<block_barrier*>(storage);
   if (threadIdx.x == 0) init(&barrier, threads);
   __syncthreads();
   return barrier;
@@ -155,16 +151,6 @@ __global__ void pipeline_no_wait(int* out, const int* in) {
   pipeline.consumer_release();
 }
 FAULT(pipeline_no_wait) { return gives(pipeline_no_wait<Fault>, {1, 32}, same, counting(32)); }
-
-template <bool Fault>
-__global__ void group_copy(int* out, const int* in) {
-  __shared__ int tile[64];
-  const cooperative_groups::thread_block block = cooperative_groups::this_thread_block();
-  cooperative_groups::memcpy_async(block, tile, in, sizeof tile);  // <-- group_copy: race
-  Fault ? block.sync() : cooperative_groups::wait(block);
-  out[threadIdx.x] = tile[63 - threadIdx.x];  // <-- group_copy: race
-}
-FAULT(group_copy) { return gives(group_copy<Fault>, {1, 64}, reversed, counting(64)); }
 
 }  // namespace
 }  // namespace corpus

@@ -25,13 +25,13 @@ __global__ void everyone_clears(int* out) {
 FAULT(everyone_clears) { return gives(everyone_clears<Fault>, {1, 64}, all(64)); }
 
 template <bool Fault>
-__global__ void clamped_index(int* out, char* marks, int size) {
+__global__ void clamped_index(int* out, short* marks, int size) {
   const int t = threadIdx.x;
   if (Fault || t < size) marks[min(t, size - 1)] = 1;  // <-- clamped_index: same-value-write
   __syncthreads();
   out[t] = marks[t % size];
 }
-FAULT(clamped_index) { return gives(clamped_index<Fault>, {1, 64}, all(1), zeros<char>(50), 50); }
+FAULT(clamped_index) { return gives(clamped_index<Fault>, {1, 64}, all(1), zeros<short>(50), 50); }
 
 // All but one of the writers agree.
 template <bool Fault>

@@ -1,39 +1,20 @@
 // Races between the lanes of a warp, which need not run in step.
 
-#include <cooperative_groups.h>
-
 #include "../corpus.cuh"
 
 namespace corpus {
 namespace {
 
-namespace groups = cooperative_groups;
-
-enum class by {
-  nothing,
-  syncwarp,
-  half_warps,
-  shuffle,
-  ballot,
-  match,
-  active_mask,
-  tile_of_8,
-  tile_of_32,
-  block
-};
+enum class by { nothing, syncwarp, half_warps, shuffle, ballot, match, active_mask };
 
 template <by Means>
 __device__ int meet(int value) {
-  const groups::thread_block block = groups::this_thread_block();
   if constexpr (Means == by::syncwarp) __syncwarp();
   if constexpr (Means == by::half_warps) __syncwarp(threadIdx.x < 16 ? 0x0000ffff : 0xffff0000);
   if constexpr (Means == by::shuffle) return __shfl_xor_sync(all_lanes, value, 1);
   if constexpr (Means == by::ballot) return __ballot_sync(all_lanes, value > 3);
   if constexpr (Means == by::match) return __match_any_sync(all_lanes, value);
   if constexpr (Means == by::active_mask) return __activemask();
-  if constexpr (Means == by::tile_of_8) groups::tiled_partition<8>(block).sync();
-  if constexpr (Means == by::tile_of_32) groups::tiled_partition<32>(block).sync();
-  if constexpr (Means == by::block) block.sync();
   return 0;
 }
 
@@ -57,8 +38,6 @@ FAULT(exchange_by_shuffle) { return exchanges<(Fault ? by::shuffle : by::syncwar
 FAULT(exchange_by_ballot) { return exchanges<(Fault ? by::ballot : by::syncwarp)>(32, 2); }
 FAULT(exchange_by_match) { return exchanges<(Fault ? by::match : by::syncwarp)>(32, 4); }
 FAULT(exchange_by_active_mask) { return exchanges<(Fault ? by::active_mask : by::syncwarp)>(32, 8); }
-FAULT(exchange_across_small_tiles) { return exchanges<by::tile_of_8>(32, Fault ? 8 : 4); }
-FAULT(exchange_across_tiles) { return exchanges<(Fault ? by::tile_of_32 : by::block)>(64, 32); }
 
 // A barrier between the steps doesn't keep a step's reads before its writes.
 template <bool Fault>

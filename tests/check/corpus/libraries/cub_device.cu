@@ -74,7 +74,7 @@ bool sorts_pairs(int size) {
                                            places_out.get(), size);
   };
   std::vector<int> places = tabulate(size, same);
-  std::stable_sort(places.begin(), places.end(), [&](int a, int b) { return keys[a] < keys[b]; });
+  std::ranges::stable_sort(places, [&](int a, int b) { return keys[a] < keys[b]; });
   return runs(sort) && keys_out.to_host() == sorted(keys) && places_out.to_host() == places;
 }
 CORRECT(radix_sort) { return sorts_pairs(many); }

@@ -59,7 +59,7 @@ CORRECT(max_element) {
   const std::vector<int> values = scrambled(many, 1U << 20);
   const buffer<> in(values);
   const int* largest = thrust::max_element(thrust::device, in.get(), in.get() + many);
-  return largest - in.get() == std::max_element(values.begin(), values.end()) - values.begin();
+  return largest - in.get() == std::ranges::max_element(values) - values.begin();
 }
 
 CORRECT(merge) {

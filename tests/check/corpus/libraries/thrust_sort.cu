@@ -23,7 +23,7 @@ CORRECT(merge_sort) {
   std::vector<int> keys = scrambled(many, 1U << 28);
   const buffer<> data(keys);
   thrust::stable_sort(thrust::device, data.get(), data.get() + many, by_last_digits{});
-  std::stable_sort(keys.begin(), keys.end(), by_last_digits{});
+  std::ranges::stable_sort(keys, by_last_digits{});
   return data.to_host() == keys;
 }
 
