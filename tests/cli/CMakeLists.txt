@@ -1,16 +1,2 @@
-# The system's Python comes first, as that is where its packages put pytest, NumPy and Pillow.
-find_program(MUSTER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
-
-file(GLOB test_files CONFIGURE_DEPENDS test_*.py)
-foreach(test_file IN LISTS test_files)
-  cmake_path(GET test_file STEM stem)
-  string(REGEX REPLACE "^test_" "cli." name ${stem})
-  add_test(NAME ${name}
-           COMMAND ${MUSTER_TEST_PYTHON} -B -m pytest -q -rfEs --color=no -p no:cacheprovider ${test_file})
-  # The expression matches pytest's summary only when every test of the file was skipped.
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT MUSTER_BIN=$<TARGET_FILE:muster-cli>
-    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in "
-    LABELS cli
-    TIMEOUT 300)
-endforeach()
+include(pytest)
+muster_add_pytests(cli MUSTER_BIN=$<TARGET_FILE:muster-cli>)
