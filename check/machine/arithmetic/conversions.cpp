@@ -63,10 +63,14 @@ double source_value(settings how, word a) {
   return how.has(to_whole_number) ? whole_number(value, how.rounds) : value;
 }
 
+word integer_of_nan(settings how) {
+  return how.to().extend(how.to().top_bit) & mask_if((how.to().bits | how.from().bits) >= 64);
+}
+
 word float_to_integer(settings how, word a) {
   const number_type& range = how.to();
   const double value = source_value(how, a);
-  if (std::isnan(value)) return range.bits == 64 || how.from().bits == 64 ? range.extend(range.top_bit) : 0;
+  if (std::isnan(value)) return integer_of_nan(how);
   if (value <= static_cast<double>(static_cast<std::int64_t>(range.lowest()))) return range.lowest();
   if (value >= static_cast<double>(range.highest())) return range.highest();
   return value < 0 ? static_cast<word>(static_cast<std::int64_t>(value)) : static_cast<word>(value);
@@ -77,16 +81,18 @@ word single_to_whole_single(settings /*how*/, word a) {
   return bits_of(whole_number(as<float>(a), Mode));
 }
 
-template <rounding Mode>
-word single_to_s32(settings /*how*/, word a) {
-  constexpr auto too_great = std::bit_cast<std::int32_t>(0x1p31F);
-  constexpr auto infinity = static_cast<std::int32_t>(describe(type::f32).infinity);
-  const auto bits = static_cast<std::int32_t>(a);
-  const std::int32_t size = bits & INT32_MAX;
-  const std::int32_t overflows = size >= too_great ? -1 : 0;
-  const auto fitting = static_cast<std::int32_t>(whole_number(std::bit_cast<float>(bits & ~overflows), Mode));
-  const std::int32_t limit = size > infinity ? 0 : (bits >> 31) ^ INT32_MAX;
-  return static_cast<std::int64_t>(fitting | (limit & overflows));
+// To at most 32 bits, where a double holds the limits exactly.
+template <class Float, rounding Mode>
+word float_to_small_integer(settings how, word a) {
+  constexpr double integers_in_low_bits = 0x1.8p52;
+  constexpr bool is_single = std::is_same_v<Float, float>;
+  const number_type& range = how.to();
+  const auto value = static_cast<double>(as<Float>(is_single ? flushed(single_format, a, how.flushes) : a));
+  const auto lowest = static_cast<double>(static_cast<std::int64_t>(range.lowest()));
+  const auto highest = static_cast<double>(static_cast<std::int64_t>(range.highest()));
+  const double limited = std::min(highest, std::max(lowest, whole_number(value, Mode)));
+  const word result = bits_of(limited + integers_in_low_bits) - bits_of(integers_in_low_bits);
+  return blend(mask_if_nan(double_format, bits_of(value)), integer_of_nan(how), result);
 }
 
 word single_to_double(settings /*how*/, word a) { return bits_of(static_cast<double>(as<float>(a))); }
@@ -167,21 +173,18 @@ meaning decode_integer_to_float(spelling& text) {
 }
 
 template <rounding Mode>
-loop from_single_in_mode(type to) {
-  return to == type::s32 ? vectorised<single_to_s32<Mode>>() : vectorised<single_to_whole_single<Mode>>();
-}
-
-meaning decode_to_whole_number(const spelling& text) {
-  const settings& how = text.how;
+meaning decode_to_whole_number(spelling& text) {
+  settings& how = text.how;
+  how.rounds = Mode;
+  how.variant |= to_whole_number;
   if (how.to().count != 1 || how.from().count != 1) return {};
-  const type to = how.first_type;
-  if (text.is(type::f32) && is_unmodified(how) && (to == type::s32 || to == type::f32)) {
-    static constexpr std::array by_mode{
-        from_single_in_mode<rounding::nearest_even>, from_single_in_mode<rounding::toward_zero>,
-        from_single_in_mode<rounding::down>, from_single_in_mode<rounding::up>};
-    return {by_mode[static_cast<std::size_t>(how.rounds)](to)};
+  if (how.to().is_float()) {
+    const bool is_common = how.first_type == type::f32 && text.is(type::f32) && is_unmodified(how);
+    return {is_common ? vectorised<single_to_whole_single<Mode>>() : plain<float_to_float>};
   }
-  return {how.to().is_float() ? plain<float_to_float> : plain<float_to_integer>};
+  if (how.to().bits <= 32 && text.is(type::f32)) return {vectorised<float_to_small_integer<float, Mode>>()};
+  if (how.to().bits <= 32 && text.is(type::f64)) return {vectorised<float_to_small_integer<double, Mode>>()};
+  return {plain<float_to_integer>};
 }
 
 meaning decode_float_to_float(spelling& text) {
@@ -217,11 +220,10 @@ meaning decode_convert(spelling& text) {
   }
   how.flushes = text.take("ftz");
   if (how.from().is_integer()) return decode_integer_to_float(text);
-  if (const auto mode = text.take_one_of({"rni", "rzi", "rmi", "rpi"})) {
-    how.rounds = static_cast<rounding>(*mode);
-    how.variant |= to_whole_number;
-    return decode_to_whole_number(text);
-  }
+  if (text.take("rni")) return decode_to_whole_number<rounding::nearest_even>(text);
+  if (text.take("rzi")) return decode_to_whole_number<rounding::toward_zero>(text);
+  if (text.take("rmi")) return decode_to_whole_number<rounding::down>(text);
+  if (text.take("rpi")) return decode_to_whole_number<rounding::up>(text);
   return how.to().is_float() ? decode_float_to_float(text) : meaning{};
 }
 

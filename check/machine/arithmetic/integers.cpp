@@ -78,9 +78,9 @@ word end_of_chain(settings how, Words... sources) {
 // `Words` are the sources other than the flag, and `Carry` stands in for a flag that isn't read.
 template <auto Carrying, word Carry, class... Words>
 meaning link_of_chain(bool reads, bool writes) {
-  const loop lanes = !reads   ? plain<start_of_chain<Carrying, Carry, Words...>>
-                     : writes ? plain<Carrying>
-                              : plain<end_of_chain<Carrying, Words..., word>>;
+  loop lanes = plain<Carrying>;
+  if (!reads) lanes = plain<start_of_chain<Carrying, Carry, Words...>>;
+  if (!writes) lanes = plain<end_of_chain<Carrying, Words..., word>>;
   return {.lanes = lanes, .reads_carry = reads, .writes_carry = writes};
 }
 

@@ -33,12 +33,18 @@ bool has_wide_vectors();
 
 [[MUSTER_WIDE_VECTORS]] void copy_lanes(lane_mask lanes, const row& from, row& to);
 
+template <class Result>
+inline constexpr std::size_t words_in = 1;
+
+template <std::size_t Count>
+inline constexpr std::size_t words_in<std::array<word, Count>> = Count;
+
 template <auto Compute>
 struct lanewise;
 
 template <class Result, class... Words, Result (*Compute)(settings, Words...)>
 struct lanewise<Compute> {
-  static constexpr std::size_t results = sizeof(Result) / sizeof(word);
+  static constexpr std::size_t results = words_in<Result>;
   static constexpr std::size_t sources = sizeof...(Words);
   using source_rows = std::array<const row*, most_sources>;
   using result_rows = std::array<row*, most_results>;
