@@ -13,9 +13,11 @@ add_library(muster-check-runtime SHARED ${sources} ${generated})
 muster_warnings(muster-check-runtime)
 target_include_directories(muster-check-runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(muster-check-runtime PRIVATE muster-check-detectors Threads::Threads)
-set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
+set_source_files_properties(${generated} PROPERTIES
+  COMPILE_OPTIONS -Wno-deprecated-declarations SKIP_PRECOMPILE_HEADERS ON)
 # The time goes in the interpreter, so this is built for a quick build.
-target_compile_options(muster-check-runtime PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+target_compile_options(muster-check-runtime PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
+target_precompile_headers(muster-check-runtime PRIVATE context.hpp <algorithm> <fmt/core.h>)
 
 # Its threads and exit handler outlive a dlclose, so it is never unloaded.
 target_link_options(muster-check-runtime PRIVATE

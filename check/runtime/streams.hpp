@@ -28,6 +28,11 @@ class stream_set {
   // What the stream's next operation will come after.
   [[nodiscard]] vector_clock horizon(const stream& chosen) const;
 
+  // What the host waits for in it. An idle blocking stream doesn't stand for the legacy stream's work.
+  [[nodiscard]] vector_clock backlog(const stream& chosen) const {
+    return is_legacy(chosen) ? horizon(chosen) : chosen.tail;
+  }
+
   // Enqueues the operation, or captures it.
   void submit(stream& chosen, operation what);
 

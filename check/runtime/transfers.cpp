@@ -63,7 +63,7 @@ void transfer_copy(context& gpu, operation what, timing call, stream& chosen) {
   bool waits = to == side::pageable || (is_on_host(from) && is_on_host(to));
   if (from == side::pageable && to == side::device) {
     // Even cudaMemcpy returns once the bytes are staged, which may be before they reach the device.
-    if (call == timing::synchronous) gpu.queue.wait(gpu.streams.horizon(chosen));
+    if (call == timing::synchronous) gpu.queue.wait(gpu.streams.backlog(chosen));
   } else if (call == timing::synchronous) {
     waits = from != side::device || to != side::device;
   }

@@ -22,7 +22,9 @@ auto bytes_copy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
 auto rows_copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t rows,
                cudaMemcpyKind kind) {
   return [=](context& gpu) {
-    return make_copy(gpu, {rows_at(to, to_pitch), rows_at(from, from_pitch), {width, rows, 1}}, kind);
+    const auto pitch = [&](size_t stated) { return stated == 0 && rows == 1 ? width : stated; };
+    return make_copy(gpu, {rows_at(to, pitch(to_pitch)), rows_at(from, pitch(from_pitch)), {width, rows, 1}},
+                     kind);
   };
 }
 

@@ -20,7 +20,7 @@ constexpr error_text error_texts[] = {
     {cudaSuccess, "no error"},
     {cudaErrorInvalidValue, "an argument is invalid"},
     {cudaErrorMemoryAllocation, "the device is out of memory"},
-    {cudaErrorInvalidConfiguration, "the launch's grid or block is invalid"},
+
     {cudaErrorInvalidPitchValue, "a pitch is too small or too large"},
     {cudaErrorInvalidSymbol, "that is not a device variable"},
     {cudaErrorInvalidChannelDescriptor, "the channel format is invalid"},
@@ -35,7 +35,7 @@ constexpr error_text error_texts[] = {
     {cudaErrorIllegalState, "the call doesn't fit the object's present state"},
     {cudaErrorNotReady, "the work is not over yet"},
     {cudaErrorIllegalAddress, "a kernel made an illegal memory access"},
-    {cudaErrorPeerAccessNotEnabled, "there is no peer access to turn off"},
+
     {cudaErrorAssert, "an assertion failed in a kernel"},
     {cudaErrorHostMemoryAlreadyRegistered, "some of that host memory is registered already"},
     {cudaErrorHostMemoryNotRegistered, "that host memory is not registered"},

@@ -150,6 +150,7 @@ cudaError_t cudaGraphRemoveDependencies(cudaGraph_t handle, const cudaGraphNode_
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* made, cudaGraph_t handle, unsigned long long flags) {
   return answer([&](context& gpu) {
     const graph& original = gpu.made.graphs.at(handle);
+    gpu.captures.forbid_unsafe_call();
     static_cast<void>(original.sorted());
     given(made) = gpu.made.executables.add(executable_graph{original, flags});
   });

@@ -12,7 +12,12 @@ fat_binary& binary_of(void** handle) { return *std::bit_cast<fat_binary*>(handle
 
 void submit_launch(context& gpu, const cudaLaunchConfig_t& config, const void* function, void** arguments) {
   const auto chosen = gpu.streams.use(config.stream);
-  gpu.streams.submit(*chosen, make_launch(gpu, config, function, arguments));
+  try {
+    gpu.streams.submit(*chosen, make_launch(gpu, config, function, arguments));
+  } catch (const api_error&) {
+    if (chosen->capturing) chosen->capturing->is_invalidated = true;
+    throw;
+  }
 }
 
 // <<<>>> returns nothing, so a program can miss that its kernel never ran. The journal holds that against the

@@ -25,6 +25,7 @@ cudaPitchedPtr allocate_rows(context& gpu, const cudaExtent& size) {
 
 void* allocate_in_stream(context& gpu, std::size_t bytes, cudaMemPool_t pool, cudaStream_t handle) {
   const auto chosen = gpu.streams.use(handle);
+  if (!chosen->capturing) gpu.captures.forbid_unsafe_call();
   if (bytes == 0) return nullptr;
   operation what =
       chosen->capturing
@@ -49,8 +50,7 @@ void require_managed(context& gpu, const void* pointer, std::size_t bytes) {
 
 // There are no pages to move, but the call has its place in the stream.
 void mark_stream(context& gpu, cudaStream_t handle) {
-  const auto chosen = gpu.streams.use(handle);
-  if (!chosen->capturing) gpu.streams.submit(*chosen, {});
+  gpu.streams.submit(*gpu.streams.use_uncaptured(handle), {});
 }
 
 int* reuse_policy(memory_pool& pool, cudaMemPoolAttr which) {
@@ -115,8 +115,8 @@ cudaError_t cudaHostRegister(void* first, size_t bytes, unsigned flags) {
 
 cudaError_t cudaFree(void* pointer) {
   return answer([&](context& gpu) {
-    if (pointer == nullptr) return;
     gpu.captures.forbid_unsafe_call();
+    if (pointer == nullptr) return;
     // For stream-ordered memory, it is the program that has to wait.
     const heap_block* block = gpu.blocks.find(pointer);
     if (block != nullptr && (block->made_by == source::pool || block->made_by == source::graph))

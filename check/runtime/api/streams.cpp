@@ -13,8 +13,9 @@ constexpr int greatest_priority = -5;
 
 stream_event& uncaptured_event(context& gpu, cudaEvent_t handle) {
   stream_event& event = gpu.made.events.at(handle);
-  if (event.captured_in) event.captured_in->invalidate(cudaErrorCapturedEvent);
-  return event;
+  if (!event.captured_in) return event;
+  event.captured_in->invalidate(event.captured_in->members.empty() ? cudaErrorInvalidValue
+                                                                   : cudaErrorCapturedEvent);
 }
 
 // In a capture, an external record or wait is a node of its own.
@@ -109,7 +110,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   return answer([&](context& gpu) {
     const auto chosen = gpu.streams.use_uncaptured(handle);
     gpu.captures.forbid_unsafe_call();
-    gpu.queue.wait(gpu.streams.horizon(*chosen));
+    gpu.queue.wait(gpu.streams.backlog(*chosen));
   });
 }
 
@@ -117,7 +118,7 @@ cudaError_t cudaStreamQuery(cudaStream_t handle) {
   return answer([&](context& gpu) {
     const auto chosen = gpu.streams.use_uncaptured(handle);
     gpu.captures.forbid_unsafe_call();
-    require(gpu.queue.query(gpu.streams.horizon(*chosen), chosen->was_queried), cudaErrorNotReady);
+    require(gpu.queue.query(gpu.streams.backlog(*chosen), chosen->was_queried), cudaErrorNotReady);
   });
 }
 
