@@ -21,10 +21,7 @@ target_link_libraries(muster-check PRIVATE muster-check-refusals muster-check-re
 target_compile_options(muster-check PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
 set_target_properties(muster-check PROPERTIES
   EXPORT_NAME check RUNTIME_OUTPUT_DIRECTORY $<1:${built_command}> INSTALL_RPATH_USE_LINK_PATH ON)
-add_dependencies(muster-check muster-check-driver)
-if(TARGET muster-check-runtime)
-  add_dependencies(muster-check muster-check-runtime)
-endif()
+add_dependencies(muster-check muster-check-driver muster-check-runtime)
 
 # The command finds the stand-ins from its own place, so a build or an installation can be moved.
 file(RELATIVE_PATH from_built ${built_command} ${built_stand_ins})

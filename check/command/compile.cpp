@@ -24,6 +24,12 @@ std::string plain_name(const fs::path& path) {
   return name;
 }
 
+// nvcc puts a source's real path between double quotes, unescaped, in shell commands and in the PTX, and
+// splits some lists of files at commas.
+bool nvcc_can_take(const std::string& path) {
+  return path.find_first_of("\"\\$`,") == std::string::npos && printable(path) == path;
+}
+
 class compiler {
  public:
   compiler(const options& chosen, const nvcc_arguments& source, workshop& shop)
@@ -85,11 +91,11 @@ class compiler {
     return built;
   }
 
-  // nvcc puts a source's real path, unescaped, into shell commands and into the PTX. So where that has odd
-  // characters, it gets a copy, and a link to the folder for the headers beside it.
+  // In place of a path that it can't take, nvcc gets a copy, and a link to the folder for the headers beside
+  // it.
   void add_input(const std::string& input) {
     const fs::path original = fs::absolute(input);
-    if (is_plain_path(original.native()) && is_plain_path(fs::weakly_canonical(original).native())) {
+    if (nvcc_can_take(original) && nvcc_can_take(fs::weakly_canonical(original))) {
       arguments_.push_back(input);
       return;
     }

@@ -14,8 +14,10 @@ namespace fs = std::filesystem;
 
 std::string read_file(const fs::path& path) {
   const std::ifstream file{path, std::ios::binary};
-  const int problem = file ? (fs::is_directory(path) ? EISDIR : 0) : errno;
-  if (problem != 0) throw std::system_error(problem, std::generic_category(), "can't read " + path.string());
+  if (!file || fs::is_directory(path)) {
+    const int problem = file ? EISDIR : errno;
+    throw std::system_error(problem, std::generic_category(), "can't read " + path.string());
+  }
   std::ostringstream text;
   text << file.rdbuf();
   return std::move(text).str();

@@ -38,11 +38,10 @@ Exit status: 0 clean, 1 errors found, 2 wrong usage or the source didn't compile
 
 Example: muster-check --sarif found.sarif histogram.cu -Iinclude -- input.png)";
 
-template <class Store>
-CLI::Option* add_value(CLI::App& app, const std::string& flag, const char* type, const char* help,
-                       Store store) {
+void add_value(CLI::App& app, const std::string& flag, const char* type, const char* help,
+               const std::function<void(const std::string&)>& store) {
   // The last one counts, so that a report's --seed can be added to any command line.
-  return app.add_option_function<std::string>(flag, store, help)->type_name(type)->take_last();
+  app.add_option_function<std::string>(flag, store, help)->type_name(type)->take_last();
 }
 
 // CLI11's own conversions would read 010 as octal and let NaN through a range check.

@@ -51,12 +51,12 @@ bool is_launcher_for(const frame& stub, const frame& caller) {
 void drop_plumbing(std::vector<frame>& frames) {
   const auto main = std::ranges::find(frames, "main", &frame::function);
   if (main != frames.end() && is_host_frame(*main)) frames.erase(main + 1, frames.end());
-  if (const auto stub = std::adjacent_find(
-          frames.rbegin(), frames.rend(),
-          [](const frame& caller, const frame& callee) { return is_launcher_for(callee, caller); });
-      stub != frames.rend() && is_host_frame(*stub)) {
-    frames.erase(std::find_if(frames.begin(), stub.base(), is_host_frame), stub.base());
+  std::size_t after_launcher = 0;
+  for (std::size_t depth = 1; depth < frames.size(); ++depth) {
+    if (is_launcher_for(frames[depth - 1], frames[depth])) after_launcher = depth + 1;
   }
+  const auto launch = frames.begin() + static_cast<std::ptrdiff_t>(after_launcher);
+  frames.erase(std::find_if(frames.begin(), launch, is_host_frame), launch);
   // Where some of the user's code has lines, what has none is a library's.
   const bool has_lines = std::ranges::any_of(frames, [](const frame& place) {
     return is_host_frame(place) && place.line != 0 && !is_toolkit(place);

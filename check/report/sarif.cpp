@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "check/report/display.hpp"
 #include "check/report/frames.hpp"
@@ -87,15 +88,16 @@ json result(const report& merged, const outcome& checked) {
     related.push_back(location(happened));
     related.back()["id"] = related.size();  // the schema allows no two alike
   };
+  std::set<std::string> stacks;
   for (const event& happened : found.events) {
     if (described["locations"].empty()) {
       described["locations"].push_back(location(happened));
     } else {
       add_related(happened);
     }
-    json& stacks = described["stacks"];
-    const json calls = stack(happened);
-    if (std::find(stacks.begin(), stacks.end(), calls) == stacks.end()) stacks.push_back(calls);
+    // Nor may two stacks be alike.
+    if (const json calls = stack(happened); stacks.insert(calls.dump()).second)
+      described["stacks"].push_back(calls);
   }
   for (const event& note : found.notes) add_related(note);
   if (merged.suppressed_by) {
