@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <lz4.h>
 #include <zstd.h>
-#include <zstd_errors.h>
 
 #include <algorithm>
 #include <array>
@@ -125,18 +124,21 @@ fat_entry take_entry(bytes& rest) {
 std::string unpack_zstd(bytes payload, std::uint64_t promised) {
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   if (!context) throw std::bad_alloc();
-  constexpr std::uint64_t usual_ratio = 32;
-  for (std::uint64_t room = usual_ratio * (payload.size() + 1);; room *= 4) {
-    std::string text(std::min(room, promised), '\0');
-    const std::size_t result =
-        ZSTD_decompressDCtx(context.get(), text.data(), text.size(), payload.data(), payload.size());
-    if (ZSTD_isError(result) == 0) {
-      text.resize(result);
-      return text;
-    }
-    if (room >= promised || ZSTD_getErrorCode(result) != ZSTD_error_dstSize_tooSmall)
+  std::string text;
+  ZSTD_inBuffer input{payload.data(), payload.size(), 0};
+  while (text.size() <= promised) {
+    // One byte more than was promised shows whether there is more.
+    const std::size_t start = text.size();
+    text.resize(std::min<std::uint64_t>(start + ZSTD_DStreamOutSize(), promised + 1));
+    ZSTD_outBuffer output{text.data(), text.size(), start};
+    const std::size_t result = ZSTD_decompressStream(context.get(), &output, &input);
+    if (ZSTD_isError(result) != 0)
       fail(fmt::format("an entry's zstd data is damaged: {}", ZSTD_getErrorName(result)));
+    text.resize(output.pos);
+    if (result == 0) return text;
+    if (output.pos < output.size) fail("an entry's zstd data is cut short");
   }
+  fail(fmt::format("an entry unpacks to more than its {} bytes", promised));
 }
 
 std::string unpack_lz4(bytes payload, std::uint64_t promised) {
