@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "check/machine/addresses.hpp"
 #include "check/machine/storage.hpp"
 
 namespace muster::check {
@@ -63,11 +64,11 @@ class memory {
 
  private:
   allocation& insert(std::unique_ptr<allocation> made);
-  std::uint64_t take_device_addresses(std::uint64_t bytes);
+  std::uint64_t take_addresses(window within, std::uint64_t bytes);
 
   std::map<std::uint64_t, std::unique_ptr<allocation>> allocations_;
   std::deque<std::uint64_t> freed_;  // oldest first
-  std::uint64_t next_address_ = 0;
+  std::map<std::uint64_t, std::uint64_t> used_of_window_;
   std::uint64_t live_bytes_ = 0;
 };
 

@@ -21,6 +21,9 @@ class lazy_bytes {
 
   [[nodiscard]] std::uint8_t* data() const { return bytes_.get(); }
 
+  // From this size on they are whole pages of their own.
+  static constexpr std::uint64_t mapped_size = std::uint64_t{256} << 10;
+
  private:
   struct unmapper {
     std::uint64_t size;
@@ -33,8 +36,12 @@ class lazy_bytes {
 class storage {
  public:
   storage() = default;
-  storage(std::uint64_t size, bool tracks_initialisation);
-  storage(void* borrowed, std::uint64_t size);
+  explicit storage(std::uint64_t size);
+
+  // The host writes to these unseen, so they always count as initialised.
+  static storage for_host(std::uint64_t size);
+  static storage borrowed(void* first, std::uint64_t size);
+  [[nodiscard]] bool is_borrowed() const { return bytes_ != owned_.data(); }
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] std::uint8_t* bytes() const { return bytes_; }
@@ -56,7 +63,7 @@ class storage {
   // Makes it as it was when new.
   void reset();
 
-  // Frees the bytes, and keeps the size.
+  // Frees the bytes. The size stays, and so do addresses that the host knows, which nothing else may take.
   void discard();
 
  private:

@@ -1,0 +1,145 @@
+#include "check/detectors/checker.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <new>
+
+#include "check/detectors/barriers.hpp"
+#include "check/detectors/deadlocks.hpp"
+#include "check/detectors/faults.hpp"
+#include "check/detectors/transfers.hpp"
+
+namespace muster::check {
+
+struct checker::parts {
+  parts(const settings& chosen, journal& log) : schedule(chosen.schedule), reports(machine, log) {
+    machine.multiprocessors = chosen.multiprocessors;
+  }
+
+  std::uint64_t schedule;
+  device machine;
+  history past;
+  reporter reports;
+  transfer_engine transfers{machine, past, reports};
+};
+
+namespace {
+
+class watched_kernel final : public running_kernel {
+ public:
+  watched_kernel(device& machine, history& past, reporter& reports, const past_launch& own,
+                 std::uint64_t schedule)
+      : past_(past),
+        reports_(reports),
+        own_(own),
+        races_(past, own, reports),
+        barriers_(own.config, reports),
+        faults_(machine, own.config, reports),
+        grid_(machine, own.config, {&races_, &barriers_, &faults_}, schedule) {
+    reports_.log().kernel_started();
+  }
+
+  progress advance() override {
+    const auto start = std::chrono::steady_clock::now();
+    const progress now = advance_within_limits();
+    busy_ += std::chrono::steady_clock::now() - start;
+    if (now != progress::running && now != progress::stalled) end();
+    return now;
+  }
+
+  void report_deadlock() override {
+    report_stall(reports_, past_, own_, grid_, races_);
+    end();
+  }
+
+  void report_time_limit() override {
+    report_unfinished(reports_, own_, grid_);
+    end();
+  }
+
+  [[nodiscard]] bool polls_host_memory() const override {
+    return std::ranges::any_of(grid_.waiters(), [](const waiter& each) {
+      return each.polled_owner != nullptr && each.polled_owner->host_can_touch();
+    });
+  }
+
+ private:
+  progress advance_within_limits() {
+    try {
+      return grid_.advance();
+    } catch (const out_of_time_stamps&) {
+      reports_.log().not_checked(
+          {"a block synchronised more than 268 million times; use a smaller input", {}});
+    } catch (const std::bad_alloc&) {
+      reports_.log().not_checked({"this machine ran out of memory; use a smaller input", {}});
+    }
+    return progress::unsupported;
+  }
+
+  void end() {
+    reports_.write_counts();
+    reports_.log().kernel_ended(grid_.thread_instructions(), busy_.count());
+    past_.end_launch();
+  }
+
+  history& past_;
+  reporter& reports_;
+  const past_launch& own_;
+  race_detector races_;
+  barrier_detector barriers_;
+  fault_detector faults_;
+  mutable grid grid_;  // listing its waiters numbers their sites
+  std::chrono::duration<double> busy_{};
+};
+
+// A launch that is past a limit.
+class refused_kernel final : public running_kernel {
+ public:
+  progress advance() override { return progress::unsupported; }
+  void report_deadlock() override {}
+  void report_time_limit() override {}
+  [[nodiscard]] bool polls_host_memory() const override { return false; }
+};
+
+}  // namespace
+
+checker::checker(const settings& chosen, journal& log) : parts_(std::make_unique<parts>(chosen, log)) {}
+checker::~checker() = default;
+
+memory& checker::global_memory() { return parts_->machine.global; }
+std::map<std::uint64_t, image>& checker::images() { return parts_->machine.images; }
+
+std::unique_ptr<running_kernel> checker::start(const work& place, launch config) {
+  if (const past_launch* own = parts_->past.begin_launch(place, std::move(config)))
+    return std::make_unique<watched_kernel>(parts_->machine, parts_->past, parts_->reports, *own,
+                                            parts_->schedule);
+  parts_->reports.log().not_checked(
+      {"more than 2 billion blocks were launched between two waits; use a smaller input", {}});
+  return std::make_unique<refused_kernel>();
+}
+
+bool checker::check_bounds(const work& place, const region& bytes, bool writes) {
+  return parts_->transfers.check_bounds(place, bytes, writes);
+}
+
+void checker::copy(const work& place, const region& to, const region& from) {
+  parts_->transfers.copy(place, to, from);
+}
+
+void checker::fill(const work& place, const region& to, std::uint32_t value, int value_bytes) {
+  parts_->transfers.fill(place, to, value, value_bytes);
+}
+
+void checker::allocated_in_stream(const work& place, allocation& made) {
+  parts_->transfers.note(place, made, {.row_bytes = made.size()}, transfer_kind::allocation);
+}
+
+void checker::release(const work& place, allocation& freed) {
+  parts_->transfers.note(place, freed, {.row_bytes = freed.size()}, transfer_kind::release);
+  parts_->past.drop(freed);
+  parts_->machine.global.release(freed, place.issued_at);
+}
+
+void checker::forget(const vector_clock& over) { parts_->past.forget(over); }
+
+}  // namespace muster::check
