@@ -2,7 +2,6 @@
 
 #include <execinfo.h>
 
-#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
@@ -62,9 +61,9 @@ cudaError_t run_call(const char* name, needs device, call_body body, const void*
 }
 
 host_stack stack_here() {
-  std::array<void*, deepest_stack> addresses{};
-  const int depth = backtrace(addresses.data(), deepest_stack);
-  return {addresses.begin(), addresses.begin() + depth};
+  host_stack addresses(deepest_stack);
+  addresses.resize(backtrace(addresses.data(), deepest_stack));
+  return addresses;
 }
 
 event event_here(std::string what) { return {std::move(what), host_frames(stack_here())}; }

@@ -39,6 +39,7 @@ void capture::add(stream& member, node made) {
   const auto* kernel = made.what.as<run_kernel>();
   const bool may_start_early = kernel != nullptr && kernel->may_start_early;
   std::vector<edge> dependencies;
+  dependencies.reserve(member.frontier.size());
   for (cudaGraphNode_t from : member.frontier)
     dependencies.push_back({from, may_start_early && from == member.last_node &&
                                       target->at(from).type == cudaGraphNodeTypeKernel});

@@ -19,6 +19,8 @@ struct cuda_array {
   cudaChannelFormatDesc format{};
   cudaExtent extent{};  // as it was asked for, with 0 for a dimension that it doesn't have
   unsigned flags = 0;
+
+  [[nodiscard]] std::size_t element_bytes() const { return elements.row_bytes / extent.width; }
 };
 
 struct image_object {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "check/ptx/fat_binary.hpp"
 #include "check/ptx/parser.hpp"
@@ -104,9 +104,11 @@ std::string registry::kernel_name(const void* function) const {
 }
 
 void registry::reset() {
-  // The host asks only once where managed variables are, so they have to stay there.
-  for (fat_binary& binary : binaries_)
-    if (binary.managed.empty()) binary.loaded = nullptr;
+  for (fat_binary& binary : binaries_) {
+    const bool was_loaded = std::exchange(binary.loaded, nullptr) != nullptr;
+    if (was_loaded && !binary.is_unregistered)
+      bind_managed_variables(binary);  // the host asks for them only once
+  }
   for (auto& [function, entry] : kernels_) entry = {entry.binary, entry.name};
 }
 

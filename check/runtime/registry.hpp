@@ -19,6 +19,7 @@ struct fat_binary {
   const void* wrapper = nullptr;
   std::map<void**, std::string> managed = {};  // the host's pointer to each managed variable
   library* loaded = nullptr;
+  bool is_unregistered = false;
   int unusable_architecture = 0;  // the oldest of the PTX that is too new, if there is any
 };
 

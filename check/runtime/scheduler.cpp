@@ -170,9 +170,11 @@ bool scheduler::run_until(const vector_clock& goal, std::optional<instant> host_
   return true;
 }
 
-void scheduler::wait(vector_clock goal) {
-  run_until(goal);
-  note_seen(goal);
+void scheduler::wait(const vector_clock& goal) {
+  // Other threads may change or destroy the caller's clock meanwhile.
+  const vector_clock fixed = joined(goal, order_.host());
+  run_until(fixed);
+  note_seen(fixed);
 }
 
 // Work runs at once here, so every query would succeed, and would order a program that ignores the answer.

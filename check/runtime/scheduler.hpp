@@ -28,7 +28,7 @@ class scheduler {
   void end_call();
 
   // The host waits, and so gives up the mutex meanwhile. Throws if the device fails.
-  void wait(vector_clock goal);
+  void wait(const vector_clock& goal);
 
   // Whether the goal is reached, which the host then knows. `was_asked` belongs to the stream or the event,
   // and is false when it has new work.
@@ -36,10 +36,8 @@ class scheduler {
 
   [[nodiscard]] bool is_over(const vector_clock& goal) const;
   [[nodiscard]] const vector_clock& everything() const { return order_.everything(); }
-  [[nodiscard]] const vector_clock& seen_by_host() const { return order_.host(); }
 
   // After a kernel has failed, nothing more runs on the device.
-  [[nodiscard]] cudaError_t failure() const { return failure_; }
   void require_no_failure() const { require(failure_ == cudaSuccess, failure_); }
   void reset();
 

@@ -129,9 +129,7 @@ operation make_copy(context& gpu, void* to, const void* from, std::size_t bytes,
 // Across a row, an array's side counts in its elements, and the width does too if either side is an array.
 operation make_copy(context& gpu, const cudaMemcpy3DParms& parameters) {
   const auto element_bytes = [&](cudaArray_t array) -> std::size_t {
-    if (array == nullptr) return 1;
-    const image& elements = gpu.made.arrays.at(array).elements;
-    return elements.channels * elements.channel_bytes;
+    return array == nullptr ? 1 : gpu.made.arrays.at(array).element_bytes();
   };
   cudaExtent size = parameters.extent;
   size.width *= std::max(element_bytes(parameters.dstArray), element_bytes(parameters.srcArray));

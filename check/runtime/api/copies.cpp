@@ -86,6 +86,27 @@ auto bytes_from_array(void* to, cudaArray_const_t from, size_t x, size_t y, size
   return [=](context& gpu) { return make_copy(gpu, to, array_byte(gpu, from, x, y), bytes, kind); };
 }
 
+operation batched_volume_copy(context& gpu, const cudaMemcpy3DBatchOp& copy) {
+  const auto is_array = [](const cudaMemcpy3DOperand& side) {
+    return side.type == cudaMemcpyOperandTypeArray;
+  };
+  const cudaMemcpy3DOperand& typed = is_array(copy.src) ? copy.src : copy.dst;
+  const std::size_t element_bytes =
+      is_array(typed) ? gpu.made.arrays.at(typed.op.array.array).element_bytes() : 1;
+  const cudaExtent size{copy.extent.width * element_bytes, copy.extent.height, copy.extent.depth};
+  const auto locate = [&](const cudaMemcpy3DOperand& side) {
+    if (is_array(side)) {
+      const auto& [array, first] = side.op.array;
+      return layout_of(gpu, array, {first.x * element_bytes, first.y, first.z}, size);
+    }
+    const auto& rows = side.op.ptr;  // 0 means packed
+    return layout_of({rows.ptr, rows.rowLength == 0 ? size.width : rows.rowLength * element_bytes, 0,
+                      rows.layerHeight == 0 ? size.height : rows.layerHeight},
+                     {}, size);
+  };
+  return make_copy(gpu, {locate(copy.dst), locate(copy.src), size}, cudaMemcpyDefault);
+}
+
 auto fill(cudaPitchedPtr memory, int value, cudaExtent size) {
   return [=](context& gpu) {
     require(size.width <= memory.pitch || (size.height <= 1 && size.depth <= 1));
@@ -226,6 +247,17 @@ cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const
     copies.reserve(count);
     for (std::size_t index = 0; index < count; ++index)
       copies.push_back(make_copy(gpu, to[index], from[index], bytes[index], cudaMemcpyDefault));
+    transfer_batch(gpu, std::move(copies), handle);
+  });
+}
+
+cudaError_t cudaMemcpy3DBatchAsync(size_t count, cudaMemcpy3DBatchOp* batch, unsigned long long flags,
+                                   cudaStream_t handle) {
+  return answer([&](context& gpu) {
+    require(count != 0 && flags == 0);
+    std::vector<operation> copies;
+    for (const cudaMemcpy3DBatchOp& copy : given(batch, count))
+      copies.push_back(batched_volume_copy(gpu, copy));
     transfer_batch(gpu, std::move(copies), handle);
   });
 }

@@ -204,6 +204,10 @@ cudaError_t cudaDeviceReset() {
       needs::nothing);
 }
 
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  return answer([&](context&) { given(banks) = cudaSharedMemBankSizeFourByte; });
+}
+
 // There is no cache or profiler for these to change.
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*banks*/) { return cudaSuccess; }
 cudaError_t cudaCtxResetPersistingL2Cache() { return cudaSuccess; }

@@ -50,7 +50,7 @@ cudaArray_t allocate_array(context& gpu, const cudaChannelFormatDesc& format, co
   elements.row_bytes = size.width * element_bytes(elements);
   elements.address = address_of(
       gpu.blocks.allocate(source::array, elements.row_bytes * elements.extent[1] * elements.extent[2]));
-  return std::bit_cast<cudaArray_t>(gpu.made.arrays.add(cuda_array{elements, format, size, flags}));
+  return const_cast<cudaArray_t>(gpu.made.arrays.add(cuda_array{elements, format, size, flags}));
 }
 
 image in_linear_memory(const context& gpu, const void* first, const cudaChannelFormatDesc& format) {

@@ -8,7 +8,7 @@ using namespace muster::check::runtime;
 
 namespace {
 
-fat_binary& binary_of(void** handle) { return *std::bit_cast<fat_binary*>(handle); }
+fat_binary& binary_of(void** handle) { return *reinterpret_cast<fat_binary*>(handle); }
 
 void submit_launch(context& gpu, const cudaLaunchConfig_t& config, const void* function, void** arguments) {
   const auto chosen = gpu.streams.use(config.stream);
@@ -63,13 +63,16 @@ extern "C" {
 void** __cudaRegisterFatBinary(void* wrapper) {
   fat_binary* binary = nullptr;
   answer([&](context& gpu) { binary = &gpu.program.add_binary(wrapper); }, needs::nothing);
-  return std::bit_cast<void**>(binary);
+  return reinterpret_cast<void**>(binary);
 }
 
 void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
 
-// Its kernels may still be pending, or be launched by a later destructor.
-void __cudaUnregisterFatBinary(void** /*handle*/) {}
+// Its kernels may still be pending, or be launched by a later destructor. The host's pointers may be
+// unmapped.
+void __cudaUnregisterFatBinary(void** handle) {
+  answer([&](context&) { binary_of(handle).is_unregistered = true; }, needs::nothing);
+}
 
 void __cudaRegisterFunction(void** handle, const void* function, const char* /*device_function*/,
                             const char* name) {
@@ -118,7 +121,7 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
 
 // A kernel's handle is its address on the host, so that every call takes either.
 cudaError_t __cudaGetKernel(cudaKernel_t* handle, const void* function) {
-  *handle = std::bit_cast<cudaKernel_t>(function);
+  *handle = static_cast<cudaKernel_t>(const_cast<void*>(function));
   return cudaSuccess;
 }
 

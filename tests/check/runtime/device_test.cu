@@ -143,6 +143,7 @@ TEST(Memory, VariablesHaveTheirFirstValuesAndTakeNewOnes) {
   ASSERT_CUDA(cudaDeviceReset());
   ASSERT_CUDA(cudaMemcpyFromSymbol(&sum, weighted_sum, sizeof sum));
   EXPECT_EQ(sum, -1);
+  EXPECT_EQ(managed_factor, 2);
 }
 
 cudaMemoryType type_of(const void* pointer) {
@@ -182,7 +183,7 @@ TEST(Memory, KernelsReachPinnedRegisteredAndManagedMemory) {
 TEST(Memory, RunsOutAtTheDevicesSize) {
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
-  void* pointer = &pointer;
+  void* pointer = &free_bytes;
   ASSERT_CUDA(cudaMemGetInfo(&free_bytes, &total_bytes));
   EXPECT_CUDA_ERROR(cudaMalloc(&pointer, total_bytes + 1), cudaErrorMemoryAllocation);
   EXPECT_CUDA(cudaMalloc(&pointer, 0));
@@ -230,7 +231,7 @@ TEST(Memory, PitchedCopiesMoveOnlyTheirBox) {
   copy.extent = {2 * sizeof(int), 1, 2};
   copy.kind = cudaMemcpyHostToDevice;
   ASSERT_CUDA(cudaMemcpy3D(&copy));
-  append_digit(static_cast<int*>(volume.ptr) + volume.pitch / sizeof(int), 0);
+  append_digit(reinterpret_cast<int*>(static_cast<char*>(volume.ptr) + volume.pitch), 0);
   ASSERT_CUDA(cudaMemset2D(static_cast<int*>(volume.ptr) + 2, volume.pitch, 0, sizeof(int), 2));
   ASSERT_CUDA(cudaMemcpy2D(values.data(), row, volume.ptr, volume.pitch, row, 4, cudaMemcpyDeviceToHost));
   EXPECT_EQ(values, (integers{-1, -1, 0, 10, 2, 0, -1, -1, -1, 7, 8, -1}));
@@ -238,6 +239,33 @@ TEST(Memory, PitchedCopiesMoveOnlyTheirBox) {
       cudaMemcpy2D(values.data(), row - 1, volume.ptr, volume.pitch, row, 2, cudaMemcpyDeviceToHost),
       cudaErrorInvalidPitchValue);
   ASSERT_CUDA(cudaFree(volume.ptr));
+}
+
+TEST(Memory, ABatchOfCopiesHasOnePlaceInItsStream) {
+  const device_integers from{counting(6)};
+  const device_integers to{integers(4)};
+  const stream only;
+  const std::array<void*, 2> targets{to.data(), to.data() + 1};
+  const std::array<const void*, 2> sources{from.data() + 5, from.data() + 3};
+  const std::array bytes{sizeof(int), sizeof(int)};
+  cudaMemcpyAttributes attributes{};
+  attributes.srcAccessOrder = cudaMemcpySrcAccessOrderStream;
+  std::size_t first = 0;
+  append_digit(from.data() + 5, 1, only);
+  ASSERT_CUDA(
+      cudaMemcpyBatchAsync(targets.data(), sources.data(), bytes.data(), 2, &attributes, &first, 1, only));
+  append_digit(to.data() + 1, 2, only);
+
+  cudaMemcpy3DBatchOp column{};
+  column.src.type = column.dst.type = cudaMemcpyOperandTypePointer;
+  column.src.op.ptr.ptr = from.data() + 1;
+  column.src.op.ptr.rowLength = 3 * sizeof(int);
+  column.dst.op.ptr.ptr = to.data() + 2;
+  column.extent = {sizeof(int), 2, 1};
+  column.srcAccessOrder = cudaMemcpySrcAccessOrderStream;
+  ASSERT_CUDA(cudaMemcpy3DBatchAsync(1, &column, 0, only));
+  ASSERT_CUDA(cudaStreamSynchronize(only));
+  EXPECT_EQ(to.read(), (integers{51, 32, 1, 4}));
 }
 
 using array = owned<cudaArray_t, cudaFreeArray>;
@@ -279,7 +307,7 @@ TEST(Images, ASurfaceWritesTheArrayThatATextureReads) {
   const cudaResourceDesc resource = resource_of(elements);
   owned<cudaSurfaceObject_t, cudaDestroySurfaceObject> surface;
   ASSERT_CUDA(cudaCreateSurfaceObject(&surface.handle, &resource));
-  double_surface<<<1, {3, 2}>>>(surface);
+  double_surface<<<1, dim3(3, 2)>>>(surface);
   ASSERT_CUDA(cudaMemcpy2DFromArray(values.data(), row, elements, 0, 0, row, 2, cudaMemcpyDeviceToHost));
   EXPECT_EQ(values, (integers{0, 2, 4, 6, 8, 10}));
 
