@@ -55,10 +55,9 @@ Float whole_number(Float value, rounding mode) {
   return mode == rounding::up ? std::ceil(value) : std::nearbyint(value);
 }
 
-// .ftz is only about f32, and the GPU ignores it on the way to a 16-bit float.
+// .ftz is only about f32, and the GPU ignores it on the way to f16.
 double source_value(settings how, word a) {
-  const bool narrows = how.to().is_float() && how.to().bits < 32;
-  a = flushed(how.from(), a, how.flushes && how.last_type == type::f32 && !narrows);
+  a = flushed(how.from(), a, how.flushes && how.last_type == type::f32 && how.first_type != type::f16);
   const double value = how.last_type == type::f64 ? as<double>(a) : value_of(how.from(), a);
   return how.has(to_whole_number) ? whole_number(value, how.rounds) : value;
 }
