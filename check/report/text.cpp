@@ -79,9 +79,14 @@ class page {
   }
 
   void add_notes(std::span<const event> events) {
-    for (const event& happened : events) {
-      add_heading(user_frame(happened), styled("note:", cyan), printable(happened.what));
-      add_source_and_callers(happened);
+    for (auto happened = events.begin(); happened != events.end(); ++happened) {
+      add_heading(user_frame(*happened), styled("note:", cyan), printable(happened->what));
+      // Two threads at the very same place share one quotation.
+      const auto next = std::next(happened);
+      if (next == events.end() ||
+          !std::ranges::equal(happened->frames, next->frames, {}, location_of, location_of)) {
+        add_source_and_callers(*happened);
+      }
     }
   }
 

@@ -2,6 +2,19 @@
 cmake_minimum_required(VERSION 3.25)
 project(uses_muster LANGUAGES CXX)
 option(WITH_CUDA "Build the program that has device code, instead of the plain one" OFF)
+option(WITH_CHECK "Use only muster-check, on a program that knows nothing of muster" OFF)
+enable_testing()
+
+if(WITH_CHECK)
+  find_package(muster 0.1 REQUIRED COMPONENTS check)
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
+  enable_language(CUDA)
+  add_executable(counts counts.cu)
+  muster_add_check_test(NAME atomic TARGET counts OPTIONS --schedules 3 --warnings-as-errors)
+  muster_add_check_test(NAME racing TARGET counts ARGS racing)
+  set_tests_properties(racing PROPERTIES PASS_REGULAR_EXPRESSION "counts.cu:[0-9:]+ error: .*\\[race\\]")
+  return()
+endif()
 
 find_package(muster 0.1 REQUIRED)
 
@@ -14,6 +27,5 @@ else()
 endif()
 target_link_libraries(uses-muster PRIVATE muster::muster)
 
-enable_testing()
 add_test(NAME uses-muster COMMAND uses-muster)
 set_tests_properties(uses-muster PROPERTIES SKIP_RETURN_CODE 77)
