@@ -99,7 +99,7 @@ inline void require_device(int number) { require(number == 0, cudaErrorInvalidDe
 // Frees at once, after only what the host has waited for.
 inline void free_now(context& gpu, operation release) {
   work place;
-  place.stream = "the host";
+  place.stream = "host code";
   gpu.queue.wait(end_of(gpu.queue.enqueue(std::move(place), std::move(release))));
 }
 

@@ -136,12 +136,12 @@ void heap::report_bad_free(std::uint64_t address) {
   const auto block = blocks_.find(address);
   if (block != blocks_.end())
     report(fmt::format("can't free memory from {}", block->second.memory->maker),
-           fmt::format("Free it with {}.", freeing_call(block->second.made_by)), meant);
+           fmt::format("free it with {}", freeing_call(block->second.made_by)), meant);
   else if (meant != nullptr && meant->address == address && meant->name.empty())
-    report("frees memory that is already freed", "Free it once, and set the pointer to null.", meant);
+    report("frees memory that is already freed", "free it once, and set the pointer to null", meant);
   else
     report("is given a pointer that no allocation returned",
-           "Pass the pointer just as the allocation returned it.", meant);
+           "pass the pointer just as the allocation returned it", meant);
   throw api_error{cudaErrorInvalidValue};
 }
 

@@ -105,9 +105,13 @@ std::string registry::kernel_name(const void* function) const {
 
 void registry::reset() {
   for (fat_binary& binary : binaries_) {
-    const bool was_loaded = std::exchange(binary.loaded, nullptr) != nullptr;
-    if (was_loaded && !binary.is_unregistered)
-      bind_managed_variables(binary);  // the host asks for them only once
+    const library* old = std::exchange(binary.loaded, nullptr);
+    if (old == nullptr || binary.is_unregistered) continue;
+    // Managed variables keep their values, as on an H100, and the host asks only once where they are.
+    for (const auto& [pointer, name] : binary.managed)
+      if (const allocation* kept = old->find_variable(name))
+        variable_named(binary, name).contents.copy_from(0, kept->contents, 0, kept->size());
+    bind_managed_variables(binary);
   }
   for (auto& [function, entry] : kernels_) entry = {entry.binary, entry.name};
 }

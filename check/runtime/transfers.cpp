@@ -29,16 +29,10 @@ void check_region(context& gpu, const operation& what, const layout& bytes, cons
           !__builtin_mul_overflow(bytes.slice_pitch, size.depth, &span));
   work place;
   place.call = what.call;
-  place.stream = "the host";
+  place.stream = "host code";
   place.issued_at = what.issued_at;
   for (std::uint64_t index = 0; index < size.depth; ++index)
     require(gpu.device.check_bounds(place, bytes.slice(size, index), writes));
-  // An address far from any allocation, which check_bounds takes for the host's.
-  if (memory::is_device_address(bytes.address) && gpu.device.global_memory().find(bytes.address) == nullptr) {
-    gpu.blocks.report("is given a device address that is in no allocation",
-                      "See that the pointer comes from an allocation that is not yet freed.", nullptr);
-    throw api_error{cudaErrorInvalidValue};
-  }
 }
 
 void* symbol_bytes(context& gpu, const void* symbol, std::size_t offset) {
@@ -101,7 +95,7 @@ layout layout_of(context& gpu, cudaArray_const_t array, const cudaPos& first, co
         fmt::format("reaches ({},{},{}) in an array of ({},{},{}), counting bytes, rows and slices",
                     first.x + size.width, first.y + size.height, first.z + size.depth, elements.row_bytes,
                     elements.extent[1], elements.extent[2]),
-        "The 2D calls take widths in bytes, and the 3D calls in elements.",
+        "give the 2D calls widths in bytes, and the 3D calls widths in elements",
         gpu.device.global_memory().find(elements.address));
     throw api_error{cudaErrorInvalidValue};
   }

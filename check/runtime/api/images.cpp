@@ -133,7 +133,7 @@ cudaError_t cudaFreeArray(cudaArray_t array) {
     if (array == nullptr) return;
     gpu.captures.forbid_unsafe_call();
     if (!gpu.made.arrays.contains(array))
-      gpu.blocks.report("is given an array that is already freed, or was never made", "Free it once.",
+      gpu.blocks.report("is given an array that is already freed, or was never made", "free it once",
                         nullptr);
     const std::uint64_t address = gpu.made.arrays.at(array).elements.address;
     gpu.made.arrays.erase(array);

@@ -24,8 +24,8 @@ void submit_launch(context& gpu, const cudaLaunchConfig_t& config, const void* f
 // run until the error is fetched.
 void note_unseen(context& gpu, const void* function, const api_error& error) {
   const std::string message = fmt::format(
-      "`{}` did not run, and the program never saw the error: the launch failed with {}, as {}. Fix the "
-      "launch, and call cudaGetLastError after it.",
+      "`{}` did not run, and the program never saw its {}: {}. Fix the launch, and call cudaGetLastError "
+      "after it.",
       gpu.program.kernel_name(function), cudaGetErrorName(error.code),
       error.cause.empty() ? cudaGetErrorString(error.code) : error.cause);
   auto& unseen = gpu.unseen_errors[std::this_thread::get_id()];

@@ -143,7 +143,7 @@ TEST(Memory, VariablesHaveTheirFirstValuesAndTakeNewOnes) {
   ASSERT_CUDA(cudaDeviceReset());
   ASSERT_CUDA(cudaMemcpyFromSymbol(&sum, weighted_sum, sizeof sum));
   EXPECT_EQ(sum, -1);
-  EXPECT_EQ(managed_factor, 2);
+  EXPECT_EQ(managed_factor, 3);
 }
 
 cudaMemoryType type_of(const void* pointer) {
