@@ -96,8 +96,8 @@ operation batched_volume_copy(context& gpu, const cudaMemcpy3DBatchOp& copy) {
   const cudaExtent size{copy.extent.width * element_bytes, copy.extent.height, copy.extent.depth};
   const auto locate = [&](const cudaMemcpy3DOperand& side) {
     if (is_array(side)) {
-      const auto& [array, first] = side.op.array;
-      return layout_of(gpu, array, {first.x * element_bytes, first.y, first.z}, size);
+      const cudaOffset3D& first = side.op.array.offset;
+      return layout_of(gpu, side.op.array.array, {first.x * element_bytes, first.y, first.z}, size);
     }
     const auto& rows = side.op.ptr;  // 0 means packed
     return layout_of({rows.ptr, rows.rowLength == 0 ? size.width : rows.rowLength * element_bytes, 0,

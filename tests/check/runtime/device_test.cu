@@ -256,13 +256,11 @@ TEST(Memory, ABatchOfCopiesHasOnePlaceInItsStream) {
       cudaMemcpyBatchAsync(targets.data(), sources.data(), bytes.data(), 2, &attributes, &first, 1, only));
   append_digit(to.data() + 1, 2, only);
 
-  cudaMemcpy3DBatchOp column{};
-  column.src.type = column.dst.type = cudaMemcpyOperandTypePointer;
+  const cudaMemcpy3DOperand packed{cudaMemcpyOperandTypePointer, {}};
+  cudaMemcpy3DBatchOp column{packed, packed, {sizeof(int), 2, 1}, cudaMemcpySrcAccessOrderStream, 0};
   column.src.op.ptr.ptr = from.data() + 1;
   column.src.op.ptr.rowLength = 3 * sizeof(int);
   column.dst.op.ptr.ptr = to.data() + 2;
-  column.extent = {sizeof(int), 2, 1};
-  column.srcAccessOrder = cudaMemcpySrcAccessOrderStream;
   ASSERT_CUDA(cudaMemcpy3DBatchAsync(1, &column, 0, only));
   ASSERT_CUDA(cudaStreamSynchronize(only));
   EXPECT_EQ(to.read(), (integers{51, 32, 1, 4}));
