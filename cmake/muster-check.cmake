@@ -24,10 +24,11 @@ function(muster_add_check_test)
     target_compile_options(${test_TARGET} PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-lineinfo>)
   endif()
   # Host code needs only line tables, which -g1 gives quickly. It mustn't lower a level already chosen.
+  # addr2line can mistake the file in version 5 of the format.
   if(NOT "${flags}${CMAKE_CXX_FLAGS} " MATCHES "[ ;:]-g[a-z]*[23]?[ ;>]")
     target_compile_options(${test_TARGET} PRIVATE
-      "$<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-g1>>"
-      "$<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-g1>>")
+      "$<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-gdwarf-4;-Xcompiler=-g1>>"
+      "$<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-gdwarf-4;-g1>>")
   endif()
 
   add_test(NAME ${test_NAME} COMMAND muster::check ${test_OPTIONS} -- $<TARGET_FILE:${test_TARGET}> ${test_ARGS})

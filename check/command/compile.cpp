@@ -41,6 +41,8 @@ class compiler {
                   "-code=" + target,
                   "-cudart=shared",
                   "-g",
+                  "-Xcompiler=-gdwarf-4",  // addr2line can mistake the file in version 5
+
                   "--extended-lambda"};
     if (!source.names_standard) arguments_.emplace_back("-std=c++20");
     for (const std::string& input : source.inputs) add_input(input);

@@ -38,25 +38,55 @@ frame described(frame place, const std::string& function, const std::string& loc
   return place;
 }
 
+bool is_launch_stub(const frame& place) {
+  return place.file.ends_with(".cudafe1.stub.c") ||
+         place.function.find("__device_stub_") != std::string::npos;
+}
+
 // nvcc gives each kernel a host function of the same name and line, which calls the stub.
 bool is_launcher_for(const frame& stub, const frame& caller) {
   const std::string stub_name = bare_name(stub.function);
-  if (stub_name.find("__device_stub_") == std::string::npos) return false;
   std::string name = bare_name(caller.function);
   name.erase(0, name.rfind(':') + 1);
-  return stub_name.ends_with("_stub_" + name) || stub_name.ends_with("_stub__" + name) ||
-         stub_name.find(std::to_string(name.size()) + name) != std::string::npos;
+  return is_launch_stub(stub) && name != "main" &&
+         (stub_name.ends_with("_stub_" + name) || stub_name.ends_with("_stub__" + name) ||
+          stub_name.find(std::to_string(name.size()) + name) != std::string::npos);
+}
+
+void drop_launch_stubs(std::vector<frame>& frames) {
+  auto launch = std::ranges::find_if(frames.rbegin(), frames.rend(), is_launch_stub).base();
+  if (launch == frames.begin() || launch == frames.end()) return;
+  const auto is_its_stub = [&](const frame& stub) { return is_launcher_for(stub, *launch); };
+  // addr2line gives an inlined function that has no mangled name the name of the one that it is in.
+  const auto next = std::next(launch);
+  const bool is_misnamed =
+      next != frames.end() && next->offset == launch->offset && next->function == launch->function;
+  if (is_misnamed || std::any_of(frames.begin(), launch, is_its_stub)) ++launch;
+  frames.erase(std::find_if(frames.begin(), launch, is_host_frame), launch);
+}
+
+// With DWARF 5, binutils 2.40 may name nvcc's "tmpxft_N_N-N_STEM.cudafe1.cpp" in place of the source that it
+// was made from. Another frame usually has that source's path.
+void recover_source(frame& place, const std::vector<event*>& events) {
+  constexpr std::string_view generated = ".cudafe1.cpp";
+  if (!place.file.ends_with(generated)) return;
+  const std::string made_from = place.file.substr(0, place.file.size() - generated.size());
+  const auto is_source = [&](const frame& other) {
+    return !other.file.empty() &&
+           made_from.ends_with('_' + std::filesystem::path{other.file}.stem().string());
+  };
+  for (const event* happened : events) {
+    const auto source = std::ranges::find_if(happened->frames, is_source);
+    if (source == happened->frames.end()) continue;
+    place.file = source->file;
+    return;
+  }
 }
 
 void drop_plumbing(std::vector<frame>& frames) {
-  const auto main = std::ranges::find(frames, "main", &frame::function);
-  if (main != frames.end() && is_host_frame(*main)) frames.erase(main + 1, frames.end());
-  std::size_t after_launcher = 0;
-  for (std::size_t depth = 1; depth < frames.size(); ++depth) {
-    if (is_launcher_for(frames[depth - 1], frames[depth])) after_launcher = depth + 1;
-  }
-  const auto launch = frames.begin() + static_cast<std::ptrdiff_t>(after_launcher);
-  frames.erase(std::find_if(frames.begin(), launch, is_host_frame), launch);
+  const auto main = std::ranges::find(frames.rbegin(), frames.rend(), "main", &frame::function);
+  if (main != frames.rend() && is_host_frame(*main)) frames.erase(main.base(), frames.end());
+  drop_launch_stubs(frames);
   // Where some of the user's code has lines, what has none is a library's.
   const bool has_lines = std::ranges::any_of(frames, [](const frame& place) {
     return is_host_frame(place) && place.line != 0 && !is_toolkit(place);
@@ -80,6 +110,9 @@ void symbol_table::resolve(journal_contents& run) {
   }
   for (const auto& [object, offsets] : wanted) look_up(object, offsets);
   for (event* happened : events) resolve(*happened);
+  for (event* happened : events) {
+    for (frame& place : happened->frames) recover_source(place, events);
+  }
 }
 
 void symbol_table::look_up(const std::string& object, const std::vector<std::uint64_t>& offsets) {

@@ -12,7 +12,7 @@ if(WITH_CHECK)
   add_executable(counts counts.cu)
   muster_add_check_test(NAME atomic TARGET counts OPTIONS --schedules 3 --warnings-as-errors)
   muster_add_check_test(NAME racing TARGET counts ARGS racing)
-  set_tests_properties(racing PROPERTIES PASS_REGULAR_EXPRESSION "counts.cu:[0-9:]+ error: .*\\[race\\]")
+  set_tests_properties(racing PROPERTIES PASS_REGULAR_EXPRESSION "counts.cu:[0-9:]+ error: .*\\[race\\].*counts.cu:[0-9]+: note: ")
   return()
 endif()
 

@@ -12,6 +12,8 @@ add_checked_program(check-static bare.cu 90-virtual Static)
 
 # This is also what gives the program the shared runtime and its lines.
 muster_add_check_test(NAME check.command.cmake_function TARGET check-steps OPTIONS --schedules 3 ARGS clean clean)
+# As a plain -g would give.
+target_compile_options(check-steps PRIVATE -Xcompiler=-gdwarf-5)
 
 include(pytest)
 muster_add_pytests(check.command

@@ -1,6 +1,7 @@
 // Does the steps that its arguments name, in order. The tests find their lines by the comments in brackets.
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -122,6 +123,7 @@ constexpr step steps[]{
     {"device", describe_device},
     {"fail", [] { std::exit(9); }},
     {"crash", [] { std::abort(); }},
+    {"mark", [] { close(creat("marked", S_IRUSR)); }},
     {"rest", [] { sleep(2); }},
 };
 

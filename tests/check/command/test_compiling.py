@@ -78,7 +78,16 @@ def test_the_target_and_the_runtime_are_ours(arguments, target):
     assert flags[:-1] == [
         f"-arch=compute_{target}",
         f"-code=compute_{target}",
-        *["-cudart=shared", "-g", "--extended-lambda", "-std=c++20", "kernel.cu", "-lineinfo", "-o"],
+        *[
+            "-cudart=shared",
+            "-g",
+            "-Xcompiler=-gdwarf-4",
+            "--extended-lambda",
+            "-std=c++20",
+            "kernel.cu",
+            "-lineinfo",
+            "-o",
+        ],
     ]
     assert f"compute_{target[:2]})" in result.summary()
 

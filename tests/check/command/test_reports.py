@@ -41,8 +41,8 @@ def test_host_frames_lead_to_the_users_lines():
     assert f"steps.cu:{line_of('allocation')}: note: " in check_steps("overrun", status=ERRORS).messages
     messages = check_steps("race-streams", status=ERRORS).messages
     assert f"steps.cu:{line_of('fill')}: " in messages
-    assert f"steps.cu:{line_of('launch')}" in messages
-    assert "stub" not in messages
+    assert f"steps.cu:{line_of('launch')}: note: " in messages
+    assert "cudafe" not in messages
 
 
 def test_one_report_covers_all_instances_and_schedules():

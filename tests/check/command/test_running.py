@@ -2,6 +2,7 @@ import os
 import pty
 import re
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
@@ -80,7 +81,8 @@ def test_all_the_processes_of_a_run_are_checked():
 
 
 def test_a_process_in_the_background_is_awaited_only_if_it_uses_cuda():
-    check_script('sleep 600 & echo $! >pid; "$0" clean rest race &', "--schedules", 1, status=ERRORS)
+    script = 'sleep 600 & echo $! >pid; "$0" clean mark rest race & until test -e marked; do sleep 0.1; done'
+    check_script(script, "--schedules", 1, status=ERRORS)
     assert not is_running("pid")
 
 
@@ -102,6 +104,15 @@ def test_statistics():
 def test_piped_input_is_the_same_in_every_run():
     check_script('cat >>seen; "$0" clean', "--schedules", 3, input=INPUT)
     assert Path("seen").read_bytes() == INPUT * 3
+
+
+def test_a_socket_as_input_is_the_same_in_every_run():
+    ours, theirs = socket.socketpair()
+    with ours:
+        ours.sendall(b"sent")
+    with theirs:
+        check_script('cat >>seen; "$0" clean', stdin=theirs)
+    assert Path("seen").read_bytes() == b"sentsent"
 
 
 def test_a_later_run_may_read_further_than_the_first():
