@@ -1,7 +1,7 @@
 #include "check/detectors/checker.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 #include <new>
 
 #include "check/detectors/barriers.hpp"
@@ -25,6 +25,13 @@ struct checker::parts {
 
 namespace {
 
+// The processor's time, which other programs on the machine don't add to.
+double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+}
+
 class watched_kernel final : public running_kernel {
  public:
   watched_kernel(device& machine, history& past, reporter& reports, const past_launch& own,
@@ -40,9 +47,11 @@ class watched_kernel final : public running_kernel {
   }
 
   progress advance() override {
-    const auto start = std::chrono::steady_clock::now();
+    const double start = thread_seconds();
+    reports_.running = &own_.place;
     const progress now = advance_within_limits();
-    busy_ += std::chrono::steady_clock::now() - start;
+    reports_.running = nullptr;
+    busy_seconds_ += thread_seconds() - start;
     if (now != progress::running && now != progress::stalled) end();
     return now;
   }
@@ -78,7 +87,7 @@ class watched_kernel final : public running_kernel {
 
   void end() {
     reports_.write_counts();
-    reports_.log().kernel_ended(grid_.thread_instructions(), busy_.count());
+    reports_.log().kernel_ended(grid_.thread_instructions(), busy_seconds_);
     past_.end_launch();
   }
 
@@ -89,7 +98,7 @@ class watched_kernel final : public running_kernel {
   barrier_detector barriers_;
   fault_detector faults_;
   mutable grid grid_;  // listing its waiters numbers their sites
-  std::chrono::duration<double> busy_{};
+  double busy_seconds_ = 0;
 };
 
 // A launch that is past a limit.

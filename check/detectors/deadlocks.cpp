@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "check/detectors/race_reports.hpp"
 #include "check/detectors/wording.hpp"
 #include "check/report/frames.hpp"
 
@@ -96,9 +97,7 @@ void report_stall(reporter& reports, const history& past, const past_launch& ker
           {fmt::format("{} can't start until others end, since the GPU holds {} of them at once",
                        counted(stalled.blocks_not_started(), "block"), config.most_resident_blocks),
            {}});
-    if (first.is_polling)
-      name_memory(found, first.polled_owner == nullptr ? label_of_shared(config, first.polled_offset)
-                                                       : label_of(*first.polled_owner, first.polled_offset));
+    if (first.is_polling) name_memory(found, label_in(config, first.polled_owner, first.polled_offset));
     found.fix = fix_for(first, holder.has_value(), stalled.blocks_not_started());
     return found;
   });

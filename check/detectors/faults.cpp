@@ -153,8 +153,7 @@ void fault_detector::incremented(const memory_access& access, const row& limits)
           reports_.event_at(place, threads_phrase(config_, who, 1) + " counts again after it has wrapped"));
       found.kernel = kernel_name(config_);
       found.fix = "the second argument is the value to wrap at, not the step: use atomicAdd to count";
-      name_memory(found, access.owner == nullptr ? label_of_shared(config_, access.offsets[lane])
-                                                 : label_of(*access.owner, access.offsets[lane]));
+      name_memory(found, label_in(config_, access.owner, access.offsets[lane]));
       return found;
     });
   });

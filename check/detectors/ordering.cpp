@@ -45,7 +45,7 @@ void block_order::start(std::uint32_t block_number) {
     arrivals_ = {};
     released_.clear();
   }
-  has_clocks_ = has_finer_order_ = false;
+  has_clocks_ = knows_block_by_clocks_ = false;
   for (std::uint64_t left = volume(own_.config.block); warp_order& warp : warps_) {
     warp = {};
     warp.alive = low_bits(left);
@@ -61,7 +61,7 @@ const knowledge* block_order::own_knowledge(int thread) const {
 knowledge& block_order::knowledge_of(int thread) {
   warp_order& warp = warps_[thread / warp_size];
   if (warp.lanes == nullptr) warp.lanes = std::make_unique<per_lane<knowledge>>();
-  has_clocks_ = has_finer_order_ = true;
+  has_clocks_ = true;
   return (*warp.lanes)[thread % warp_size];
 }
 
@@ -76,18 +76,12 @@ bool block_order::any_clock(int thread, bool is_uncached, Test test) const {
          });
 }
 
-bool block_order::knows_in_block(int thread, const record& earlier, bool is_uncached) const {
+bool block_order::knows(int thread, record earlier, bool is_uncached) const {
   const warp_order& warp = warps_[thread / warp_size];
-  if (earlier.thread() / warp_size == thread / warp_size) {
-    if (earlier.time() < warp.sync_time) return true;
-    if (warp.lane_times != nullptr &&
-        earlier.time() < (*warp.lane_times)[thread % warp_size][earlier.thread() % warp_size])
-      return true;
-  }
-  return any_clock(thread, is_uncached, [&](const vector_clock& clock) { return covers(clock, earlier); });
-}
-
-bool block_order::knows_of_other_block(int thread, const record& earlier, bool is_uncached) const {
+  const bool is_own_warp = earlier.block == serial_ && earlier.thread() / warp_size == thread / warp_size;
+  if (is_own_warp && warp.lane_times != nullptr &&
+      earlier.time() < (*warp.lane_times)[thread % warp_size][earlier.thread() % warp_size])
+    return true;
   if (!own_.has_block(earlier.block) && knows(thread, past_.launch_of(earlier.block).place)) return true;
   return any_clock(thread, is_uncached, [&](const vector_clock& clock) { return covers(clock, earlier); });
 }
@@ -147,7 +141,6 @@ void block_order::fence(const threads& who, const memory_manner& manner) {
 void block_order::sync_warp(const threads& who) {
   warp_order& warp = warps_[who.warp];
   tick();
-  has_finer_order_ = true;
   if ((warp.has_waited & who.lanes) != 0) warp.has_waited |= who.lanes;
   if ((warp.alive & ~who.lanes) == 0) {
     warp.sync_time = now_;
@@ -188,6 +181,7 @@ void block_order::arrive(const threads& who, int barrier) {
 // and much correct code has one thread set a flag after all have fenced.
 void block_order::pass(const barrier_pass& barrier) {
   if (!barrier.is_whole_block) {
+    knows_block_by_clocks_ = true;
     knowledge pool = std::exchange(arrivals_[barrier.barrier], {});
     for (const threads& who : barrier.waiters) contribute(who, pool);
     for (const threads& who : barrier.waiters)
@@ -197,7 +191,7 @@ void block_order::pass(const barrier_pass& barrier) {
   }
   tick();
   barrier_time_ = now_;
-  has_finer_order_ = false;
+  knows_block_by_clocks_ = false;
   const bool has_waited =
       std::ranges::any_of(warps_, [](const warp_order& warp) { return warp.has_waited != 0; });
   if (has_clocks_) common_.join(std::exchange(arrivals_[barrier.barrier], {}));
@@ -209,17 +203,17 @@ void block_order::pass(const barrier_pass& barrier) {
   }
 }
 
-void block_order::acquire(int thread, const strong_cell& cell, const memory_manner& manner) {
-  if (!released_.empty()) {
-    const auto near = released_.find(cell.key);
-    if (near != released_.end() && near->second.version >= cell.first_version) {
-      knowledge& own = knowledge_of(thread);
-      (manner.acquires ? own.acquired : own.seen_in_block).join(near->second.clock);
-    }
-  }
-  if (cell.released.empty() || manner.reach != scope::device) return;
+bool block_order::acquire(int thread, const strong_cell& cell, const memory_manner& manner) {
+  const auto near = released_.empty() ? released_.end() : released_.find(cell.key);
+  const bool has_near = near != released_.end() && near->second.version >= cell.first_version;
+  const bool has_far = !cell.released.empty() && manner.reach == scope::device;
+  if (!has_near && !has_far) return false;
   knowledge& own = knowledge_of(thread);
-  (manner.acquires ? own.acquired : own.seen_in_device).join(cell.released);
+  if (has_near) (manner.acquires ? own.acquired : own.seen_in_block).join(near->second.clock);
+  if (has_far) (manner.acquires ? own.acquired : own.seen_in_device).join(cell.released);
+  knows_block_by_clocks_ =
+      knows_block_by_clocks_ || !released_.empty();  // or else it has told nobody of itself
+  return true;
 }
 
 void block_order::release(int thread, strong_cell& cell, const memory_manner& manner) {

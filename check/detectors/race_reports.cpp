@@ -104,8 +104,8 @@ event event_of(const transfer& done) {
 event record_event(const reporter& reports, const history& past, const record& access) {
   const past_launch& kernel = past.launch_of(access.block);
   const thread_name name = name_of(kernel.config, access.block - kernel.first_block, access.thread());
-  return reports.event_at(access.place(),
-                          fmt::format("{} {}", thread_phrase(name), action_of(reports, access)));
+  return reports.event_at(
+      access.place(), fmt::format("{} {}", thread_phrase(name), action_of(reports, access)), &kernel.place);
 }
 
 finding conflict_finding(const reporter& reports, const history& past, rule broken, const record& earlier,

@@ -3,25 +3,12 @@
 #include <deque>
 #include <optional>
 
-#include "check/detectors/ordering.hpp"
-#include "check/detectors/race_reports.hpp"
+#include "check/detectors/access_check.hpp"
 
 namespace muster::check {
 
 // Thrown when a block has synchronised so often that its time no longer fits a record.
 struct out_of_time_stamps {};
-
-// A lane's latest volatile reads, which tell an increment from a blind write.
-struct recent_reads {
-  struct entry {
-    const void* memory = nullptr;
-    std::uint64_t offset = 0;
-    std::uint32_t block = 0;
-    std::uint32_t time = 0;
-  };
-  std::array<entry, 4> entries;
-  unsigned next = 0;
-};
 
 // Compares each access of one launch with the earlier ones that it isn't ordered after.
 class race_detector : public observer {
@@ -53,7 +40,7 @@ class race_detector : public observer {
   };
 
   block_order& order_of(block_id block) { return seats_[block.seat].order; }
-  void check_transfers(const memory_access& access, allocation_history& memory, const record& stamp);
+  void check_transfers(const memory_access& access, allocation_history& memory, record_kind kind);
 
   history& past_;
   const past_launch& own_;

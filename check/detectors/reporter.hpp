@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "check/detectors/places.hpp"
+#include "check/detectors/work.hpp"
 #include "check/report/journal.hpp"
 
 namespace muster::check {
@@ -35,11 +36,11 @@ class reporter {
   [[nodiscard]] std::uint64_t key_of(site_id id) { return sources.at(id).number; }
   [[nodiscard]] static std::uint64_t key_of(const host_stack& calls);
 
-  [[nodiscard]] event event_at(site_id id, std::string what) const {
-    return {std::move(what), sources.frames_of(id)};
-  }
+  // Where all the frames are the toolkit's, those of the launch follow them, to lead back to the user's code.
+  [[nodiscard]] event event_at(site_id id, std::string what, const work* launch = nullptr) const;
 
   places sources;
+  const work* running = nullptr;  // the launch that `event_at` takes if it is given none
 
  private:
   struct tally {

@@ -47,6 +47,9 @@ struct record {
   [[nodiscard]] site_id place() const { return site_and_thread >> thread_bits; }
   [[nodiscard]] int thread() const { return static_cast<int>(site_and_thread & low_bits(thread_bits)); }
 
+  [[nodiscard]] bool is_in_warp_of(record other) const { return (thread() ^ other.thread()) < warp_size; }
+  [[nodiscard]] record as(record_kind other) const { return of(block, time(), other, place(), thread()); }
+
   bool operator==(const record&) const = default;
 };
 

@@ -121,10 +121,12 @@ progress grid::advance() {
   const default_floating_point environment;
   state_->last_allocation = nullptr;
   const std::uint64_t end = state_->operations + advance_length;
+  const std::uint64_t changes = state_->changes;
   try {
     progress now = progress::running;
     while (now == progress::running && state_->operations < end) now = run_round();
-    return now;
+    // What it changed before it stalled may be what another kernel is waiting for.
+    return now == progress::stalled && state_->changes != changes ? progress::running : now;
   } catch (const kernel_stopped& stop) {
     return stop.how;
   }

@@ -37,7 +37,8 @@ memory_label label_of_shared_array(const launch& config, std::size_t plot, std::
   return label;
 }
 
-memory_label label_of_shared(const launch& config, std::uint64_t offset) {
+memory_label label_in(const launch& config, const allocation* owner, std::uint64_t offset) {
+  if (owner != nullptr) return label_of(*owner, offset);
   const std::vector<shared_array>& arrays = config.entry->code->shared_arrays;
   std::size_t plot = arrays.size() - 1;
   while (plot != kernel_code::dynamic_array && offset - arrays[plot].offset >= arrays[plot].bytes) --plot;

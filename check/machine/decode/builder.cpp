@@ -224,31 +224,32 @@ slot builder::address(const ptx::operand& name) {
 }
 
 slot builder::special_register(const std::string& name) {
-  static const std::map<std::string_view, special> varying{
-      {"%tid.x", special::thread_x},
-      {"%tid.y", special::thread_y},
-      {"%tid.z", special::thread_z},
-      {"%ctaid.x", special::block_x},
-      {"%ctaid.y", special::block_y},
-      {"%ctaid.z", special::block_z},
-      {"%ntid.x", special::block_size_x},
-      {"%ntid.y", special::block_size_y},
-      {"%ntid.z", special::block_size_z},
-      {"%nctaid.x", special::grid_size_x},
-      {"%nctaid.y", special::grid_size_y},
-      {"%nctaid.z", special::grid_size_z},
-      {"%warpid", special::warp},
-      {"%clock", special::clock},
-      {"%clock64", special::clock},
-      {"%globaltimer", special::clock},
-      {"%globaltimer_lo", special::clock},
-      {"%smid", special::multiprocessor},
-      {"%nsmid", special::multiprocessors},
-      {"%dynamic_smem_size", special::dynamic_shared_bytes},
-      {"%total_smem_size", special::all_shared_bytes},
-      {"%envreg1", special::workspace_high},
-      {"%envreg2", special::workspace_low}};
-  static const std::map<std::string_view, row> fixed{
+  // Never destroyed, since a static destructor may launch a kernel.
+  static const auto& varying =
+      *new std::map<std::string_view, special>{{"%tid.x", special::thread_x},
+                                               {"%tid.y", special::thread_y},
+                                               {"%tid.z", special::thread_z},
+                                               {"%ctaid.x", special::block_x},
+                                               {"%ctaid.y", special::block_y},
+                                               {"%ctaid.z", special::block_z},
+                                               {"%ntid.x", special::block_size_x},
+                                               {"%ntid.y", special::block_size_y},
+                                               {"%ntid.z", special::block_size_z},
+                                               {"%nctaid.x", special::grid_size_x},
+                                               {"%nctaid.y", special::grid_size_y},
+                                               {"%nctaid.z", special::grid_size_z},
+                                               {"%warpid", special::warp},
+                                               {"%clock", special::clock},
+                                               {"%clock64", special::clock},
+                                               {"%globaltimer", special::clock},
+                                               {"%globaltimer_lo", special::clock},
+                                               {"%smid", special::multiprocessor},
+                                               {"%nsmid", special::multiprocessors},
+                                               {"%dynamic_smem_size", special::dynamic_shared_bytes},
+                                               {"%total_smem_size", special::all_shared_bytes},
+                                               {"%envreg1", special::workspace_high},
+                                               {"%envreg2", special::workspace_low}};
+  static const auto& fixed = *new std::map<std::string_view, row>{
       {"%laneid", row_of([](int lane) { return lane; })},
       {"%lanemask_eq", row_of([](int lane) { return lane_bit(lane); })},
       {"%lanemask_lt", row_of([](int lane) { return lane_bit(lane) - 1; })},

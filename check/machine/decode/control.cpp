@@ -28,10 +28,10 @@ void decode_table_branch(builder& out) {
 }
 
 void decode_call(builder& out) {
-  static const std::map<std::string_view, external> services{{"vprintf", external::print},
-                                                             {"__assertfail", external::assert_failed},
-                                                             {"malloc", external::allocate},
-                                                             {"free", external::free}};
+  const std::map<std::string_view, external> services{{"vprintf", external::print},
+                                                      {"__assertfail", external::assert_failed},
+                                                      {"malloc", external::allocate},
+                                                      {"free", external::free}};
   for (const std::size_t list : {0, 2})
     for (const ptx::operand& part : out.operand(list).parts)
       if (!out.place_in_frame(part)) throw refusal{"a call that passes values in registers"};

@@ -122,9 +122,7 @@ origin_id origin_for(const cursor& at, int lane, const memory_access* access) {
     origin& made = machine.origins.emplace_back();
     made.place = who.place;
     made.who = name_of(at.grid.config, who.block.number, who.first_thread());
-    if (access != nullptr)
-      made.from = owner == nullptr ? label_of_shared(at.grid.config, access->offsets[lane])
-                                   : label_of(*owner, access->offsets[lane]);
+    if (access != nullptr) made.from = label_in(at.grid.config, owner, access->offsets[lane]);
   }
   return entry->second;
 }

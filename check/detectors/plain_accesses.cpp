@@ -1,0 +1,97 @@
+#include <utility>
+
+#include "check/detectors/access_check.hpp"
+#include "check/detectors/race_reports.hpp"
+#include "check/machine/grid.hpp"
+
+namespace muster::check {
+
+record_kind kind_of(const memory_manner& manner, bool writes) {
+  using enum record_kind;
+  switch (manner.how) {
+    case strength::is_volatile:
+      return writes ? volatile_write : volatile_read;
+    case strength::atomic:
+      if (manner.reach == scope::block) return writes ? block_write : block_read;
+      return writes ? device_write : device_read;
+    case strength::in_flight:
+      return in_flight;
+    default:
+      return writes ? write : read;
+  }
+}
+
+access_check::access_check(const memory_access& access, const memory_manner& manner, block_order& order,
+                           history& past, reporter& reports)
+    : access_(access),
+      manner_(manner),
+      order_(order),
+      past_(past),
+      reports_(reports),
+      stamp_(record::of(order.serial(), order.now(), kind_of(manner, manner.kind != access_kind::read),
+                        access.who.place, access.who.warp * warp_size)),
+      is_uncached_(manner.how == strength::uncached || manner.how == strength::is_volatile ||
+                   manner.how == strength::atomic) {}
+
+// When neighbouring lanes read the same place and know the same, two of them show all that the rest would.
+lane_mask access_check::telling_readers() const {
+  const row& offsets = access_.offsets;
+  const lane_mask lanes = access_.who.lanes;
+  if (lanes != all_lanes || offsets[0] != offsets[1] || !order_.has_alike_lanes(access_.who.warp))
+    return lanes;
+  lane_mask repeats = 0;
+  for (int lane = 1; lane < warp_size; ++lane)
+    repeats |= offsets[lane] == offsets[lane - 1] ? lane_bit(lane) : 0;
+  return ~(repeats & repeats << 1);
+}
+
+void access_check::read(shadow& cells) {
+  const viewpoint from = view();
+  for_each_cell<false>(cells, telling_readers(), [&](shadow_page& page, std::size_t cell, record now) {
+    if (page.writes != nullptr) check_write(from, page.writes[cell], now);
+    if (page.strong != nullptr) [[unlikely]]
+      check_strong_writes(page.strong[cell], now);
+    record_pair& reads = page.ensure(page.reads)[cell];
+    if (from.knows(reads[0], now))
+      reads[0] = now;
+    else if (from.knows(reads[1], now) || from.distance(reads[0], now) > from.distance(reads[0], reads[1]))
+      reads[1] = now;
+  });
+}
+
+void access_check::write(shadow& cells) {
+  const viewpoint from = view();
+  const bool is_checked = manner_.how != strength::landed;  // that was done when it started
+  for_each_cell_in_order(cells, [&](shadow_page& page, std::size_t cell, record now) {
+    record& last = page.ensure(page.writes)[cell];
+    if (is_checked) {
+      if (page.reads != nullptr) check_reads(from, page.reads[cell], now);
+      check_write(from, last, now);
+      if (page.strong != nullptr) [[unlikely]]
+        overwrite(page.strong[cell], now);
+    }
+    last = now;
+  });
+}
+
+void access_check::conflict_with_write(record earlier, record now) {
+  const bool is_harmless =
+      earlier.kind() == record_kind::write && manner_.kind == access_kind::write && !has_changed_memory(now);
+  conflict(is_harmless ? rule::same_value_write : rule::race, earlier, now);
+}
+
+void access_check::conflict(rule broken, record earlier, record now) {
+  if (std::exchange(last_conflict_, {earlier, now}) == record_pair{earlier, now})
+    return;  // the access's next cell
+  places& sources = reports_.sources;
+  const bool is_toolkits_own =
+      sources.at(earlier.place()).is_in_algorithm && sources.at(now.place()).is_in_algorithm;
+  if (broken != rule::race && is_toolkits_own) return;
+  reports_.report(broken, reports_.key_of(earlier.place()), reports_.key_of(now.place()), 1, [&] {
+    return conflict_finding(reports_, past_, broken, earlier, now,
+                            label_in(past_.launch_of(now.block).config, access_.owner,
+                                     access_.offsets[now.thread() % warp_size]));
+  });
+}
+
+}  // namespace muster::check
