@@ -29,15 +29,15 @@ function(add_corpus_program source variant suite)
   set(target corpus-${stem}-${variant})
   add_executable(${target} ${source})
   target_link_libraries(${target} PRIVATE muster-check-corpus-main)
+  target_compile_options(${target} PRIVATE -g -Xcompiler=-gdwarf-4)  # addr2line can mistake the file in version 5
   set(options --source=${source} --program=$<TARGET_FILE:${target}>)
   if(variant STREQUAL "debug")
     set(architecture 90)
-    target_compile_options(${target} PRIVATE -g -G)
+    target_compile_options(${target} PRIVATE -G)
     list(APPEND options --device-debug)
   else()
     set(architecture ${variant})
     muster_warnings(${target})
-    target_compile_options(${target} PRIVATE -g)
   endif()
   set_target_properties(${target} PROPERTIES CUDA_STANDARD 20 CUDA_ARCHITECTURES ${architecture}-virtual
     CUDA_RUNTIME_LIBRARY Shared

@@ -16,5 +16,4 @@ def test_verdict(source, tmp_path):
         return
     marked = {number for number, line in numbered_lines(source) if "<-- here" in line}
     verdict.assert_finds(WARNINGS if expected == "warning" else {expected}, source, marked)
-    # A program that deadlocks is stopped before it prints.
-    assert verdict.process.stdout in ([""] if expected == "deadlock" else ["ok\n", "wrong\n"])
+    assert verdict.process.stdout in {"ok\n", "wrong\n"}

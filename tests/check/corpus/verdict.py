@@ -41,8 +41,8 @@ def places(result):
 
 def check(folder, *arguments):
     report = folder / "report.sarif"
-    command = [os.environ["MUSTER_CHECK"], "--sarif", report, *arguments]
-    process = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+    command = [os.environ["MUSTER_CHECK"], "--time-limit", "120", "--sarif", report, *arguments]
+    process = subprocess.run(command, capture_output=True, text=True, check=False)
     assert report.exists(), process.stderr
     return Verdict(process, json.loads(report.read_text())["runs"][0]["results"])
 

@@ -94,9 +94,11 @@ FAULT(device_copy) {
 
 FAULT(staging_reused) {
   const two_streams work;
-  cudaMemcpyAsync(work.out, work.host, bytes, cudaMemcpyDefault, work.copying);  // <-- staging_reused: race
+  cudaMemcpyAsync(work.data, work.host, bytes, cudaMemcpyDefault, work.copying);  // <-- staging_reused: race
   if (!Fault) order(work.copying, work.computing);
-  cudaMemcpyAsync(work.host, work.data + 1, 8, cudaMemcpyDefault, work.computing);
+  cudaMemcpyAsync(work.host, work.out, bytes, cudaMemcpyDefault, work.computing);
+  order(work.copying, work.computing);
+  work.compute(work.data);
   return work.out.holds(same);
 }
 
@@ -114,8 +116,11 @@ FAULT(columns) {
   const auto copy_columns = [&](int* to, const int* from, int width, cudaStream_t in) {
     cudaMemcpy2DAsync(to, 32, from, 32, width, 8, cudaMemcpyDefault, in);  // <-- columns: race
   };
-  copy_columns(work.out, work.data, Fault ? 20 : 16, work.copying);
-  copy_columns(work.out + 4, work.host + 4, 16, work.computing);
+  const buffer<> image(size);
+  copy_columns(image, work.data, Fault ? 20 : 16, work.copying);
+  copy_columns(image + 4, work.host + 4, 16, work.computing);
+  order(work.copying, work.computing);
+  work.compute(image);
   return work.out.holds(same);
 }
 

@@ -51,13 +51,13 @@ FAULT(vector_tail) {
   return gives(vector_tail, {1, 8}, [](int i) { return 16 * i + 6; }, counting(Fault ? 31 : 32));
 }
 
-__global__ void misaligned_vector(int* out, const int* in) {
-  const int2 two = reinterpret_cast<const int2*>(in)[threadIdx.x];  // <-- misaligned_vector: out-of-bounds
-  out[threadIdx.x] = two.x + two.y;
+__global__ void misaligned_pair(int* out, const int* in) {
+  const long two = reinterpret_cast<const long*>(in)[threadIdx.x];  // <-- misaligned_pair: out-of-bounds
+  out[threadIdx.x] = two + (two >> 32);
 }
-FAULT(misaligned_vector) {
+FAULT(misaligned_pair) {
   const buffer<> in = counting(32);
-  return gives(misaligned_vector, {1, 8}, [](int i) { return 4 * i + 5; }, in + (Fault ? 1 : 2));
+  return gives(misaligned_pair, {1, 8}, [](int i) { return 4 * i + 5; }, in + (Fault ? 1 : 2));
 }
 
 __global__ void misaligned_atomic(int* out, char* record, int offset) {
