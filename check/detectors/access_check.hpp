@@ -31,6 +31,7 @@ class access_check {
   // plain_accesses.cpp
   void read(shadow& cells);
   void write(shadow& cells);
+  void blame_last_write(shadow& cells);  // for changing the source of a copy in flight
 
   // strong_accesses.cpp: atomic and volatile ones
   void synchronise(shadow& cells, std::span<recent_reads> volatile_reads);
@@ -75,10 +76,13 @@ class access_check {
       conflict_with_write(earlier, now);
   }
 
-  [[gnu::always_inline]] void check_reads(const viewpoint& view, const record_pair& reads, record now) {
-    for (const record earlier : reads)
+  [[gnu::always_inline]] void check_reads(const viewpoint& view, const shadow& cells, shadow_page& page,
+                                          std::size_t cell, record now) {
+    cells.for_each_read(page, cell, [&](record earlier) {
       if (!view.knows(earlier, now)) [[unlikely]]
         conflict(rule::race, earlier, now);
+    });
+    if (page.more_reads != nullptr) page.more_reads[cell] = 0;  // so that no list is walked twice
   }
 
   [[nodiscard]] viewpoint view() const {
@@ -88,6 +92,7 @@ class access_check {
     return has_lane(access_.changed, now.thread() % warp_size);
   }
   [[nodiscard]] lane_mask telling_readers() const;
+  [[nodiscard]] bool is_toolkits_own_business(rule broken, record earlier, record now) const;
   void conflict_with_write(record earlier, record now);
   void conflict(rule broken, record earlier, record now);
 

@@ -19,6 +19,15 @@ bool transfer::touches(std::uint64_t first, std::uint64_t count) const {
 const past_launch* history::begin_launch(work place, launch config) {
   const std::uint64_t blocks = volume(config.grid);
   if (blocks >= most_blocks - next_block_) return nullptr;
+  // Only a kernel that says so lets the next start early. CUB relies on that.
+  const auto overlaps = [&](const past_launch& earlier) {
+    return earlier.lets_next_start && is_over(earlier.place, place.after) &&
+           !is_over(earlier.place, *place.early_after);
+  };
+  if (place.early_after &&
+      std::none_of(launches_.begin() + static_cast<std::ptrdiff_t>(ordered_launches(*place.early_after)),
+                   launches_.end(), overlaps))
+    place.early_after.reset();
   past_launch made{std::move(place), std::move(config), next_block_};
   made.ordered_launches = ordered_launches(made.started_after());
   next_block_ += blocks;

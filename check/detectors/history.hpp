@@ -23,6 +23,8 @@ struct past_launch {
   std::uint32_t first_block = 0;     // the serial number of its block 0
   std::size_t ordered_launches = 0;  // all before this index were over before it started
 
+  mutable bool lets_next_start = false;  // learnt as it runs
+
   [[nodiscard]] bool has_block(std::uint32_t serial) const {
     return serial - first_block < volume(config.grid);
   }

@@ -21,28 +21,54 @@ std::uint32_t position_of(const function_code& code, std::uint32_t instruction) 
   return body[own].position;
 }
 
-void add_frames(const site& here, std::vector<frame>& frames) {
-  const function_code& code = *here.path->function;
-  std::uint32_t position = position_of(code, here.step().instruction);
-  do {
-    const ptx::position& source = code.module->positions[position];
-    frame& made = frames.emplace_back();
-    made.function = demangle(source.function.empty() ? code.source->name : source.function);
-    if (position == ptx::no_position) {
-      made.offset = here.step().instruction;
+frame frame_at(const function_code& code, const ptx::position& source) {
+  frame made;
+  made.function = demangle(source.function.empty() ? code.source->name : source.function);
+  made.file = code.module->files[source.file];
+  made.line = source.line;
+  made.column = source.column;
+  return made;
+}
+
+// With -G, code that must be inlined doesn't name its caller, which is the last of the user's lines before
+// it.
+void add_unnamed_caller(const function_code& code, std::size_t instruction, std::vector<frame>& frames) {
+  const std::vector<ptx::instruction>& body = code.source->body;
+  std::uint32_t toolkit_file = 0;
+  for (std::size_t index = std::min(instruction, body.size()); index-- > 0;) {
+    const ptx::position& source = code.module->positions[body[index].position];
+    if (source.line == 0 || source.file == toolkit_file) continue;
+    if (!is_toolkit_file(code.module->files[source.file])) {
+      frames.push_back(frame_at(code, source));
       return;
     }
-    made.file = code.module->files[source.file];
-    made.line = source.line;
-    made.column = source.column;
-    position = source.inlined_at;
-  } while (position != ptx::no_position);
+    toolkit_file = source.file;
+  }
+}
+
+void add_frames(const site& here, std::vector<frame>& frames) {
+  const function_code& code = *here.path->function;
+  const std::vector<ptx::position>& positions = code.module->positions;
+  const std::uint32_t instruction = here.step().instruction;
+  std::uint32_t position = position_of(code, instruction);
+  if (position == ptx::no_position)
+    frames.emplace_back(frame_at(code, positions[position])).offset = instruction;
+  for (; position != ptx::no_position; position = positions[position].inlined_at)
+    frames.push_back(frame_at(code, positions[position]));
+  if (code.module->is_debug && is_toolkit_file(frames.back().file))
+    add_unnamed_caller(code, instruction, frames);
+}
+
+bool names(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
+
+bool is_group_algorithm(const frame& place) {
+  return names(place.file, "/cooperative_groups/details/") && !names(place.file, "async");
 }
 
 bool is_algorithm(const frame& place) {
+  if (!place.file.empty()) return names(place.file, "/cub/") || names(place.file, "/thrust/");
   const std::string name = bare_name(place.function);
-  return is_toolkit(place) &&
-         (name.find("cub::") != std::string::npos || name.find("thrust::") != std::string::npos);
+  return names(name, "cub::") || names(name, "thrust::");
 }
 
 }  // namespace
@@ -63,6 +89,7 @@ const place& places::learn(site_id id) {
   if (id >= known_.size()) known_.resize(id + 1);
   return known_[id] = {.number = numbers_.try_emplace(key, numbers_.size() + 1).first->second,
                        .is_toolkit = users_first != frames.begin(),
+                       .is_in_group_algorithm = std::any_of(frames.begin(), users_first, is_group_algorithm),
                        .is_in_algorithm = std::any_of(frames.begin(), users_first, is_algorithm)};
 }
 

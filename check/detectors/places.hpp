@@ -15,7 +15,8 @@ namespace muster::check {
 struct place {
   std::uint32_t number = 0;  // the same for copies that the compiler made of one piece of source
   bool is_toolkit = false;
-  bool is_in_algorithm = false;  // CUB's or Thrust's, as opposed to a mere wrapper such as atomicAdd
+  bool is_in_group_algorithm = false;  // a reduction or scan of cooperative groups
+  bool is_in_algorithm = false;        // CUB's or Thrust's, as opposed to a mere wrapper such as atomicAdd
 };
 
 class places {

@@ -47,15 +47,28 @@ lane_mask access_check::telling_readers() const {
 
 void access_check::read(shadow& cells) {
   const viewpoint from = view();
-  for_each_cell<false>(cells, telling_readers(), [&](shadow_page& page, std::size_t cell, record now) {
-    if (page.writes != nullptr) check_write(from, page.writes[cell], now);
-    if (page.strong != nullptr) [[unlikely]]
-      check_strong_writes(page.strong[cell], now);
-    record_pair& reads = page.ensure(page.reads)[cell];
-    if (from.knows(reads[0], now))
-      reads[0] = now;
-    else if (from.knows(reads[1], now) || from.distance(reads[0], now) > from.distance(reads[0], reads[1]))
-      reads[1] = now;
+  const bool keeps_all = cells.keeps_more_reads();
+  for_each_cell<false>(cells, keeps_all ? access_.who.lanes : telling_readers(),
+                       [&](shadow_page& page, std::size_t cell, record now) {
+                         if (page.writes != nullptr) check_write(from, page.writes[cell], now);
+                         if (page.strong != nullptr) [[unlikely]]
+                           check_strong_writes(page.strong[cell], now);
+                         record_pair& reads = page.ensure(page.reads)[cell];
+                         if (from.knows(reads[0], now)) {
+                           reads[0] = now;
+                         } else if (from.knows(reads[1], now)) {
+                           reads[1] = now;
+                         } else {
+                           if (from.distance(reads[0], now) > from.distance(reads[0], reads[1]))
+                             std::swap(reads[1], now);
+                           if (keeps_all) cells.keep_read(page, cell, now);
+                         }
+                       });
+}
+
+void access_check::blame_last_write(shadow& cells) {
+  for_each_cell<false>(cells, access_.who.lanes, [&](const shadow_page& page, std::size_t cell, record now) {
+    if (page.writes != nullptr && page.writes[cell].block != 0) conflict(rule::race, now, page.writes[cell]);
   });
 }
 
@@ -65,7 +78,7 @@ void access_check::write(shadow& cells) {
   for_each_cell_in_order(cells, [&](shadow_page& page, std::size_t cell, record now) {
     record& last = page.ensure(page.writes)[cell];
     if (is_checked) {
-      if (page.reads != nullptr) check_reads(from, page.reads[cell], now);
+      check_reads(from, cells, page, cell, now);
       check_write(from, last, now);
       if (page.strong != nullptr) [[unlikely]]
         overwrite(page.strong[cell], now);
@@ -80,17 +93,34 @@ void access_check::conflict_with_write(record earlier, record now) {
   conflict(is_harmless ? rule::same_value_write : rule::race, earlier, now);
 }
 
+// The toolkit leans on its hardware in ways that PTX doesn't promise, and that a user can do nothing about.
+bool access_check::is_toolkits_own_business(rule broken, record earlier, record now) const {
+  const place first = reports_.sources.at(earlier.place());
+  const place second = reports_.sources.at(now.place());
+  const past_launch& kernel = past_.launch_of(now.block);
+  if (access_.owner == nullptr) {
+    // Tiles wider than a warp order their scratch memory by shuffles.
+    const shared_array& array =
+        array_at(*kernel.config.entry->code, access_.offsets[first_lane(access_.who.lanes)]);
+    if (array.is_reserved || (first.is_in_group_algorithm && second.is_in_group_algorithm)) return true;
+  }
+  if (!first.is_in_algorithm || !second.is_in_algorithm) return false;
+  // Selecting in place, a block writes where earlier ones read, once their relaxed flags say that they have.
+  const bool has_looked_back = earlier.kind() == record_kind::read && earlier.block != now.block &&
+                               kernel.has_block(earlier.block) && order_.has_clocks();
+  return broken != rule::race || has_looked_back;
+}
+
 void access_check::conflict(rule broken, record earlier, record now) {
   if (std::exchange(last_conflict_, {earlier, now}) == record_pair{earlier, now})
     return;  // the access's next cell
-  places& sources = reports_.sources;
-  const bool is_toolkits_own =
-      sources.at(earlier.place()).is_in_algorithm && sources.at(now.place()).is_in_algorithm;
-  if (broken != rule::race && is_toolkits_own) return;
+  if (is_toolkits_own_business(broken, earlier, now)) return;
   reports_.report(broken, reports_.key_of(earlier.place()), reports_.key_of(now.place()), 1, [&] {
-    return conflict_finding(reports_, past_, broken, earlier, now,
-                            label_in(past_.launch_of(now.block).config, access_.owner,
-                                     access_.offsets[now.thread() % warp_size]));
+    const int lane =
+        (now.block == stamp_.block && now.place() == stamp_.place() ? now : earlier).thread() % warp_size;
+    return conflict_finding(
+        reports_, past_, broken, earlier, now,
+        label_in(past_.launch_of(now.block).config, access_.owner, access_.offsets[lane]));
   });
 }
 

@@ -27,7 +27,7 @@ std::string action_of(const reporter& reports, const record& access) {
   const std::string plain = fmt::format("{} {}", is_read(access) ? "reads" : "writes", size);
   switch (access.kind()) {
     case in_flight:
-      return "starts an asynchronous copy into it";
+      return "starts an asynchronous copy";
     case volatile_update:
       return plain + " through volatile, having just read them";
     case volatile_read:
@@ -72,7 +72,7 @@ std::string ordering_fix(apart distance) {
 
 std::string race_fix(const finding& found, const record& earlier, const record& later, apart distance) {
   if (earlier.kind() == in_flight)
-    return "wait for the copy before using its destination, and then sync if other threads use it";
+    return "wait for the copy first, and then sync if other threads use the memory";
   if (is_atomic(earlier) && is_atomic(later))
     return "give both atomics the device's scope: drop `_block`, or use cuda::thread_scope_device";
   if (is_atomic(earlier) || is_atomic(later))
@@ -129,7 +129,7 @@ finding conflict_finding(const reporter& reports, const history& past, rule brok
   } else {
     found.message =
         earlier.kind() == in_flight
-            ? "shared memory is used while an asynchronous copy is writing it"
+            ? fmt::format("{} memory is used while an asynchronous copy still has it", space)
             : fmt::format("{} {} the same {} memory with nothing to order them", parties(distance),
                           is_read(earlier) || is_read(later) ? "read and write" : "write", space);
     found.fix = race_fix(found, earlier, later, distance);

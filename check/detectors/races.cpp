@@ -37,10 +37,12 @@ void race_detector::accessed(const memory_access& access) {
   access_check check{access, manner, place.order, past_, reports_};
   if (manner.how == strength::atomic || manner.how == strength::is_volatile)
     check.synchronise(*cells, place.volatile_reads);
-  else if (manner.kind == access_kind::read)
-    check.read(*cells);
-  else
+  else if (manner.kind == access_kind::write)
     check.write(*cells);
+  else if (manner.how == strength::in_flight)
+    check.blame_last_write(*cells);
+  else
+    check.read(*cells);
 }
 
 void race_detector::check_transfers(const memory_access& access, allocation_history& memory,

@@ -25,6 +25,7 @@ class race_detector : public observer {
     order_of(who.block).arrive(who, barrier);
   }
   void barrier_passed(const barrier_pass& pass) override { order_of(pass.block).pass(pass); }
+  void let_next_kernel_start() override { own_.lets_next_start = true; }
   void waited_for_kernel(const threads& who) override { order_of(who.block).wait_for_kernel(who); }
   void exited(const threads& who) override { order_of(who.block).exit(who); }
   void freeing(allocation& freed) override { past_.drop(freed); }

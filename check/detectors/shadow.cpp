@@ -16,8 +16,16 @@ void repeat_each(shadow_page::plane<Cell>& cells, std::size_t count, unsigned do
 void shadow_page::split(unsigned shift) {
   repeat_each(writes, cells(), cell_shift_ - shift);
   repeat_each(reads, cells(), cell_shift_ - shift);
+  repeat_each(more_reads, cells(), cell_shift_ - shift);
   repeat_each(strong, cells(), cell_shift_ - shift);
   cell_shift_ = shift;
+}
+
+void shadow::keep_read(shadow_page& page, std::size_t cell, record read) {
+  if (!keeps_more_reads()) return;
+  std::uint16_t& first = page.ensure(page.more_reads)[cell];
+  more_reads_.push_back({read, first});
+  first = more_reads_.size();
 }
 
 shadow_page& shadow::add(std::uint64_t offset) {

@@ -93,6 +93,7 @@ class shadow_page {
 
   plane<record> writes;
   plane<record_pair> reads;
+  plane<std::uint16_t> more_reads;  // where each cell's list starts
   plane<strong_cell> strong;
 
  private:
@@ -114,12 +115,34 @@ class shadow {
 
   [[nodiscard]] bool empty() const { return volumes_.empty(); }
 
+  // A pair of reads isn't enough if flags, events or masks order some readers and not others. So the first
+  // reads that a pair has no room for are kept too, which is all of them in a small test.
+  [[nodiscard]] bool keeps_more_reads() const { return more_reads_.size() < most_more_reads; }
+  void keep_read(shadow_page& page, std::size_t cell, record read);
+
+  template <class Visit>
+  void for_each_read(const shadow_page& page, std::size_t cell, Visit visit) const {
+    if (page.reads == nullptr) return;
+    for (const record read : page.reads[cell]) visit(read);
+    if (page.more_reads == nullptr) return;
+    for (std::uint16_t link = page.more_reads[cell]; link != 0; link = more_reads_[link - 1].next)
+      visit(more_reads_[link - 1].read);
+  }
+
  private:
   static constexpr std::uint64_t volume_bytes = shadow_page::bytes << 10;
+
+  static constexpr std::size_t most_more_reads = 16384;
+
+  struct listed_read {
+    record read;
+    std::uint16_t next;  // 1 more than its index, or 0
+  };
 
   shadow_page& add(std::uint64_t offset);
 
   std::vector<std::vector<shadow_page>> volumes_;
+  std::vector<listed_read> more_reads_;
 };
 
 }  // namespace muster::check

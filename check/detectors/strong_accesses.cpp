@@ -48,7 +48,8 @@ void access_check::check_strong_writes(const strong_cell& cell, record now) {
 }
 
 void access_check::overwrite(strong_cell& cell, record now) {
-  check_reads(view(), cell.reads, now);
+  for (const record earlier : cell.reads)
+    if (!view().knows(earlier, now)) conflict(rule::race, earlier, now);
   check_strong_writes(cell, now);
   end_release_sequence(cell);
 }
@@ -140,8 +141,13 @@ void access_check::synchronise(shadow& cells, std::span<recent_reads> volatile_r
     strong_cell& cell = page.ensure(page.strong)[index];
     if (observes && order_.acquire(now.thread(), cell, manner_)) from = view();
     if (page.writes != nullptr) check_write(from, page.writes[index], now);
-    if (page.reads != nullptr && writes) check_reads(from, page.reads[index], now);
+    if (writes) check_reads(from, cells, page, index, now);
+    // Going past the caches stands in for a fence only for a read, or for a write that follows one.
+    const auto is_own = [&](record earlier) { return earlier.block == now.block; };
+    const bool needs_fence = now.kind() == volatile_write && std::ranges::none_of(cell.reads, is_own);
+    from.is_uncached = !needs_fence;
     check_among_strong(from, cell, now, writes);
+    from.is_uncached = true;
     if (observes) observe(from, cell, now, writes);
     if (writes)
       write_strongly(from, cell, now);

@@ -35,11 +35,12 @@ bool replaces(const transfer& later, const transfer& earlier) {
 }
 
 template <class Visit>
-void for_each_record(const shadow_page& page, std::size_t cell, bool with_reads, Visit visit) {
+void for_each_record(const shadow& cells, const shadow_page& page, std::size_t cell, bool with_reads,
+                     Visit visit) {
   const auto visit_pair = [&](const record_pair& pair) { std::ranges::for_each(pair, visit); };
   if (page.writes != nullptr) visit(page.writes[cell]);
   if (page.strong != nullptr) visit_pair(page.strong[cell].writes);
-  if (with_reads && page.reads != nullptr) visit_pair(page.reads[cell]);
+  if (with_reads) cells.for_each_read(page, cell, visit);
   if (with_reads && page.strong != nullptr) visit_pair(page.strong[cell].reads);
 }
 
@@ -145,7 +146,7 @@ void transfer_engine::check_kernels(const transfer& now, const allocation& owner
   const auto check_page = [&](const shadow_page& page, std::uint64_t first, std::uint64_t end) {
     const std::uint64_t cell_bytes = std::uint64_t{1} << page.cell_shift();
     for (std::uint64_t offset = first; offset < end; offset = round_up(offset + 1, cell_bytes)) {
-      for_each_record(page, page.cell_at(offset), now.kind != transfer_kind::read,
+      for_each_record(cells, page, page.cell_at(offset), now.kind != transfer_kind::read,
                       [&](const record& earlier) {
                         if (earlier.block >= first_unordered &&
                             !is_over(past_.launch_of(earlier.block).place, now.place.after))

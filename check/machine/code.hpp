@@ -31,6 +31,7 @@ enum class action : std::uint8_t {
   access,     // sources: the address, then the values
   note_read,  // tells the observers of a silent load, for the lanes that turned out to want it
   fence,
+  let_next_kernel_start,
   wait_for_kernel,
   start_copy,  // sources: to, from, bytes to read
   commit_copies,
@@ -58,8 +59,8 @@ enum class strength : std::uint8_t {
   uncached,  // ld.cg and ld.cv, which see what has reached the device's memory
   is_volatile,
   atomic,
-  in_flight,  // the destination of an asynchronous copy, when it starts
-  landed,     // and when it has been waited for
+  in_flight,  // an asynchronous copy's destination when it starts, or its source if that changed on the way
+  landed,     // its destination when it has been waited for
 };
 
 struct memory_manner {
@@ -90,6 +91,7 @@ enum class special : std::uint8_t {
   warp,
   active_lanes,
   clock,
+  back_off_clock,  // libcu++ reads it to choose how long to sleep between polls
   multiprocessor,
   multiprocessors,
   dynamic_shared_bytes,
@@ -218,7 +220,7 @@ struct shared_array {
   std::string name;
   std::uint64_t offset = 0;  // in a block's shared memory
   std::uint64_t bytes = 0;
-  bool starts_known = false;
+  bool is_reserved = false;  // for the toolkit's own use; it starts as zeros
 };
 
 struct kernel_code {

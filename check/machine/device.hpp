@@ -60,6 +60,7 @@ struct device {
   std::map<std::pair<site_id, std::uint64_t>, origin_id> origin_of;  // by site and allocation
   std::uint32_t multiprocessors = 1;
   std::uint64_t clock = 0;
+  std::uint64_t back_off_clock = 0;
 };
 
 }  // namespace muster::check

@@ -22,6 +22,7 @@ constexpr std::uint64_t advance_length = 200'000;
 constexpr std::uint64_t block_turn = 20'000;
 constexpr std::uint64_t warp_turn = 2'000;
 constexpr std::uint64_t first_patience = 200'000;  // with no change to memory, before looking for a stall
+constexpr std::uint64_t polling_impatience = 64;
 constexpr std::uint64_t patience_per_probing_round = 3'000;
 constexpr std::uint64_t long_for_a_block = 1'000'000;
 
@@ -69,7 +70,7 @@ void begin_block(grid_state& grid, block& seated, std::uint32_t number) {
   seated.has_exits = false;
   seated.shared.reset();
   for (const shared_array& array : grid.code.shared_arrays)
-    if (array.starts_known) seated.shared.mark_known(array.offset, array.bytes);
+    if (array.is_reserved) seated.shared.mark_known(array.offset, array.bytes);
   for (warp& member : seated.warps) {
     member.alive = low_bits(volume(grid.config.block) - static_cast<std::uint64_t>(member.index) * warp_size);
     member.has_taint = false;
@@ -152,7 +153,8 @@ progress grid::run_round() {
   }
   const bool seems_to_wait = state.yields != yields || state.operations == operations;
   if (seems_to_wait && make_room()) return progress::running;
-  if (state.operations != operations && state.operations - last_change_ < patience_) return progress::running;
+  const std::uint64_t patience = seems_to_wait ? patience_ / polling_impatience : patience_;
+  if (state.operations != operations && state.operations - last_change_ < patience) return progress::running;
 
   const bool is_stalled = std::ranges::all_of(resident_, [&](const std::unique_ptr<block>& resident) {
     return repeats_itself(state, *resident, patience_ / patience_per_probing_round);
@@ -175,6 +177,7 @@ void grid::run_block(block& resident) {
   for (bool goes_on = true; goes_on && state.operations < end;) {
     const std::uint64_t changes = state.changes;
     const std::uint64_t yields = state.yields;
+    const std::uint64_t wakings = state.wakings;
     const std::size_t first = is_random ? random_() % warps : 0;
     if (is_random) state.descending = random_() % 2 != 0;
     goes_on = false;
@@ -182,7 +185,7 @@ void grid::run_block(block& resident) {
       const std::size_t index = (first + (state.descending ? warps - 1 - turn : turn)) % warps;
       goes_on |= take_turn(state, resident, resident.warps[index], length_up_to(warp_turn));
     }
-    if (state.yields != yields && state.changes == changes) break;
+    if (state.wakings != wakings || (state.yields != yields && state.changes == changes)) break;
   }
 }
 

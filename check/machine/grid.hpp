@@ -14,6 +14,9 @@ struct block;
 
 thread_name name_of(const launch& config, std::uint32_t block, int thread);
 
+// The array that holds an offset in a block's shared memory.
+const shared_array& array_at(const kernel_code& code, std::uint64_t offset);
+
 // For an offset in an allocation or, if that is null, in a block's shared memory.
 memory_label label_in(const launch& config, const allocation* owner, std::uint64_t offset);
 memory_label label_of_shared_array(const launch& config, std::size_t plot, std::int64_t offset);

@@ -37,12 +37,19 @@ memory_label label_of_shared_array(const launch& config, std::size_t plot, std::
   return label;
 }
 
+const shared_array& array_at(const kernel_code& code, std::uint64_t offset) {
+  std::size_t plot = code.shared_arrays.size() - 1;
+  while (plot != kernel_code::dynamic_array &&
+         offset - code.shared_arrays[plot].offset >= code.shared_arrays[plot].bytes)
+    --plot;
+  return code.shared_arrays[plot];
+}
+
 memory_label label_in(const launch& config, const allocation* owner, std::uint64_t offset) {
   if (owner != nullptr) return label_of(*owner, offset);
-  const std::vector<shared_array>& arrays = config.entry->code->shared_arrays;
-  std::size_t plot = arrays.size() - 1;
-  while (plot != kernel_code::dynamic_array && offset - arrays[plot].offset >= arrays[plot].bytes) --plot;
-  return label_of_shared_array(config, plot, static_cast<std::int64_t>(offset - arrays[plot].offset));
+  const shared_array& array = array_at(*config.entry->code, offset);
+  return label_of_shared_array(config, &array - config.entry->code->shared_arrays.data(),
+                               static_cast<std::int64_t>(offset - array.offset));
 }
 
 }  // namespace muster::check

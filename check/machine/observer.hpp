@@ -98,6 +98,7 @@ class observer {
   virtual void warp_synced(const threads& /*who*/) {}
   virtual void arrived_without_waiting(const threads& /*who*/, int /*barrier*/) {}
   virtual void barrier_passed(const barrier_pass& /*pass*/) {}
+  virtual void let_next_kernel_start() {}
   virtual void waited_for_kernel(const threads& /*who*/) {}
   virtual void freeing(allocation& /*freed*/) {}
 

@@ -56,8 +56,12 @@ void transfer_copy(context& gpu, operation what, timing call, stream& chosen) {
   const side to = side_of(gpu, copy.to);
   bool waits = to == side::pageable || (is_on_host(from) && is_on_host(to));
   if (from == side::pageable && to == side::device) {
-    // Even cudaMemcpy returns once the bytes are staged, which may be before they reach the device.
+    // Even cudaMemcpy returns once the bytes are staged, which may be before they reach the device. On an
+    // H100 a kernel in another stream then reads stale data at 256 KiB, but never at 64 KiB or less.
+    constexpr std::size_t largest_prompt_copy = std::size_t{64} << 10;
     if (call == timing::synchronous) gpu.queue.wait(gpu.streams.backlog(chosen));
+    waits = call == timing::synchronous &&
+            copy.size.width * copy.size.height * copy.size.depth <= largest_prompt_copy;
   } else if (call == timing::synchronous) {
     waits = from != side::device || to != side::device;
   }

@@ -58,15 +58,14 @@ std::uint64_t kernel_builder::shared_address(const ptx::variable& variable) {
 }
 
 std::uint64_t kernel_builder::reserved_shared_address() {
-  return add_shared_array(this, {.name = "reserved", .bytes = reserved_shared_bytes, .starts_known = true},
-                          1);
+  return add_shared_array(this, {.name = "reserved", .bytes = reserved_shared_bytes, .is_reserved = true}, 1);
 }
 
 std::uint64_t kernel_builder::add_shared_array(const void* key, shared_array array, std::uint32_t alignment) {
   std::vector<shared_array>& arrays = made_.code->shared_arrays;
   if (const auto known = plots_.find(key); known != plots_.end()) return start_of_plot(known->second);
   if (arrays.size() == most_plots) throw refusal{"more than 4,095 shared variables in one kernel"};
-  if (!array.starts_known)
+  if (!array.is_reserved)
     made_.static_shared_bytes = round_up(made_.static_shared_bytes, alignment) + array.bytes;
   constexpr std::uint64_t widest_access = 16;
   std::uint64_t& end = arrays[kernel_code::dynamic_array].offset;
@@ -265,7 +264,9 @@ slot builder::special_register(const std::string& name) {
   const auto found = varying.find(name);
   if (found == varying.end()) throw refusal{"the special register " + name};
   const slot value = temporary();
-  emit(action::read_special, {value}).reads = found->second;
+  const std::string& file = code_.module->files[code_.module->positions[instruction().position].file];
+  const bool is_back_off = found->second == special::clock && file.find("/cuda/std/") != std::string::npos;
+  emit(action::read_special, {value}).reads = is_back_off ? special::back_off_clock : found->second;
   return value;
 }
 

@@ -91,7 +91,7 @@ bool decode_synchronisation(builder& out) {
     const slot result = out.result(out.operand(0));
     out.emit(action::read_special, {result}).reads = special::active_lanes;
   } else if (opcode == "griddepcontrol") {
-    if (out.has("wait")) out.emit(action::wait_for_kernel);
+    out.emit(out.has("wait") ? action::wait_for_kernel : action::let_next_kernel_start);
   } else {
     return false;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "check/machine/addresses.hpp"
 #include "check/machine/execute/execute.hpp"
@@ -154,31 +155,41 @@ void update(const cursor& at, memory_access& access) {
   });
 }
 
+// Gives the turn to others who poll the address, if there are any.
+void let_pollers_look(const cursor& at, std::uint64_t address) {
+  if (at.grid.awaited_addresses.empty() || !at.grid.awaited_addresses.contains(address)) return;
+  ++at.grid.wakings;
+  for (group& lanes : at.owner.groups) lanes.has_yielded = &lanes == &at.active;
+}
+
 void note_poll(const cursor& at, const memory_access& access, const row& addresses) {
   ++at.grid.polls;
   const lane_mask idle = access.who.lanes & ~access.changed;
   if (idle == 0) return;
   const int lane = first_lane(idle);
-  at.active.round_polls += addresses[lane];
-  at.active.last_poll = {.place = access.who.place,
-                         .address = addresses[lane],
-                         .offset = access.offsets[lane],
-                         .value = extended(at.result(0)[lane], at.step->element_bytes, false)};
+  const poll seen{.place = access.who.place,
+                  .address = addresses[lane],
+                  .offset = access.offsets[lane],
+                  .value = extended(at.result(0)[lane], at.step->element_bytes, false)};
+  const poll last = std::exchange(at.active.last_poll, seen);
+  at.active.round_polls += seen.address;
+  if (!at.grid.is_probing && (seen.address != last.address || seen.value != last.value))
+    let_pollers_look(at, seen.address);
 }
 
 template <class Word>
 void access_words(const cursor& at, const row& addresses, lane_mask lanes) {
   const memory_manner& manner = at.step->manner;
   for_each_part(at, addresses, lanes, at.step->bytes(), manner, [&](memory_access& access) {
-    if (manner.kind == access_kind::write) {
-      store<Word>(at, access);
-      return;
-    }
     if (manner.kind == access_kind::read)
       load<Word>(at, access);
+    else if (manner.kind == access_kind::write)
+      store<Word>(at, access);
     else
       update<Word>(at, access);
-    if (manner.how != strength::plain && manner.uses_result) note_poll(at, access, addresses);
+    if (manner.how == strength::plain) return;
+    if (manner.kind != access_kind::write && manner.uses_result) note_poll(at, access, addresses);
+    each_lane(access.changed, [&](int lane) { let_pollers_look(at, addresses[lane]); });
   });
 }
 

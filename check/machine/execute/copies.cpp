@@ -31,6 +31,7 @@ void read_sources(const cursor& at, const row& addresses, lane_mask lanes, const
   const auto size_of = [&](int lane) { return static_cast<std::uint32_t>(sizes[lane]); };
   const lane_mask whole = lanes_where(lanes, [&](int lane) { return size_of(lane) >= bytes; });
   for_each_part(at, addresses, whole, bytes, {}, [&](const memory_access& access) { take(access, 0); });
+  each_lane(whole, [&](int lane) { copies[lane].source = addresses[lane]; });
   row next = addresses;
   for (std::uint32_t byte = 0; byte < bytes && whole != lanes; ++byte) {
     const lane_mask reading = lanes_where(lanes & ~whole, [&](int lane) { return byte < size_of(lane); });
@@ -43,6 +44,18 @@ void land(storage& shared, const pending_copy& copy) {
   std::copy_n(copy.data.begin(), copy.bytes, shared.bytes() + copy.offset);
   std::copy_n(copy.known.begin(), copy.bytes, shared.known() + copy.offset);
   if (copy.origin != 0) shared.set_origin(copy.offset, copy.bytes, copy.origin);
+}
+
+// A GPU could have read the source at any time until now.
+void check_source(const cursor& at, const pending_copy& copy, memory_access access) {
+  access.owner = at.grid.machine.global.find(copy.source);
+  if (access.owner == nullptr || !access.owner->holds(copy.source, copy.bytes)) return;
+  access.contents = &access.owner->contents;
+  access.offsets[copy.lane] = copy.source - access.owner->address;
+  access.manner = {.kind = access_kind::read, .how = strength::in_flight};
+  if (!std::equal(copy.data.begin(), copy.data.begin() + copy.bytes,
+                  access.contents->bytes() + access.offsets[copy.lane]))
+    at.grid.tell(&observer::accessed, access);
 }
 
 // Calls `deliver` with each copy whose destination is good.
@@ -92,6 +105,7 @@ void wait_for_copies(const cursor& at, std::int64_t batches_left) {
     access.bytes = copy.bytes;
     access.changed = access.who.lanes;
     at.grid.tell(&observer::accessed, access);
+    check_source(at, copy, access);
     return true;
   });
 }

@@ -23,6 +23,9 @@ std::uint64_t uniform_value(const cursor& at, special name) {
       return at.lanes;
     case special::clock:
       return at.grid.machine.clock += ticks_per_reading;
+    case back_off_clock:
+      at.grid.reads_back_off_clock = true;
+      return at.grid.machine.back_off_clock += at.grid.is_probing ? 0 : ticks_per_reading;
     case multiprocessor:
       return at.home.id.seat % at.grid.machine.multiprocessors;
     case multiprocessors:

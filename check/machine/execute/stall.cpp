@@ -41,6 +41,10 @@ bool repeats_itself(grid_state& grid, block& resident, std::uint64_t rounds) {
   std::uint64_t saved = 0;
   bool repeats = false;
   grid.is_probing = true;
+  // This clock leaps past any timeout and then stands still, so that a wait with none is seen to repeat.
+  constexpr std::uint64_t hour = 3'600'000'000'000;
+  if (grid.reads_back_off_clock) grid.machine.back_off_clock += hour;
+  grid.reads_back_off_clock = false;
   for (warp& member : resident.warps)
     for (group& lanes : member.groups) lanes.has_yielded = false;
   for (std::uint64_t round = 1; round <= rounds && !repeats; ++round) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "check/machine/observer.hpp"
@@ -55,6 +56,7 @@ struct pending_copy {
   std::uint32_t offset = 0;
   std::uint32_t bytes = 0;
   origin_id origin = 0;
+  std::uint64_t source = 0;  // its address, if all its bytes are read
   std::array<std::uint8_t, 16> data{};
   std::array<std::uint8_t, 16> known{};
 };
@@ -103,6 +105,13 @@ struct grid_state {
   std::vector<std::array<row, 3>> thread_indices;  // for each warp
   bool descending = false;
   bool is_probing = false;  // every loop then yields
+
+  bool reads_back_off_clock = false;
+
+  // Once one of these changes, all who poll it look before any of them goes on. Otherwise they might see a
+  // later release too, which would hide a missing barrier.
+  std::unordered_set<std::uint64_t> awaited_addresses{};
+  std::uint64_t wakings = 0;
 
   std::uint64_t changes = 0;  // to memory, and exits
   std::uint64_t polls = 0;

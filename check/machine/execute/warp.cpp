@@ -129,6 +129,9 @@ void run_in_line(const cursor& at) {
     case action::fence:
       at.grid.tell(&observer::fenced, at.who(at.lanes), step.manner);
       break;
+    case action::let_next_kernel_start:
+      at.grid.tell(&observer::let_next_kernel_start);
+      break;
     case action::wait_for_kernel:
       at.grid.tell(&observer::waited_for_kernel, at.who(at.lanes));
       break;
@@ -160,7 +163,10 @@ bool end_round_of_loop(const cursor& at) {
       lanes.round_polls != 0 && lanes.round_polls == lanes.last_round_polls && !lanes.round_changed_memory;
   lanes.last_round_polls = std::exchange(lanes.round_polls, 0);
   lanes.round_changed_memory = false;
-  at.grid.yields += only_polls ? 1 : 0;
+  if (only_polls) {
+    ++at.grid.yields;
+    at.grid.awaited_addresses.insert(lanes.last_poll.address);
+  }
   lanes.has_yielded = only_polls || at.grid.is_probing;
   return lanes.has_yielded;
 }
@@ -193,6 +199,7 @@ bool run_together(cursor& at, std::uint64_t end_of_turn) {
     } else if (step.does < action::branch) {
       run_in_line(at);
       ++next;
+      if (lanes.has_yielded) break;
     } else if (step.does == action::branch && at.lanes == lanes.lanes) {
       const bool goes_back = std::exchange(next, step.target) >= step.target;
       if (goes_back && (end_round_of_loop(at) || done >= end_of_turn)) break;
