@@ -61,7 +61,7 @@ __global__ void device_heap(int* out, int count) {
 CORRECT(device_heap) { return gives(device_heap, {4, 40}, same, 5); }
 
 struct record {
-  short keys[5];
+  int keys[5];
   double weight;
 };
 __device__ __noinline__ record reversed(record in) {
