@@ -3,9 +3,9 @@
 #   make             the programs, in build/bin/
 #   make demo        finds the corners of a photograph and draws them
 #   make test        the tests
-#   make test-full   the slow checks: huge inputs, sanitizers and the installed package
-#   make bench       the benchmarks
-#   make install     the library and the command, under PREFIX
+#   make test-full   the slow checks: huge inputs, the installed package, mutants, fuzzing and sanitizers
+#   make bench       the benchmarks; `make bench-check` times muster-check
+#   make install     the library and the commands, under PREFIX
 #   make lint        clang-format, clang-tidy, ruff and mypy; `make format` rewrites the files
 #   make clean       removes the builds
 #
@@ -14,12 +14,14 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_OPTIONS ?=
+FUZZ_SECONDS ?= 30
 
 BUILD = cmake --build --parallel $(JOBS) --preset
 TEST = ctest --parallel $(JOBS) --preset
+WITH_CHECKER = @test -x build/bin/muster-check || { echo "Skipped $@: muster-check needs CUDA 13 to build."; exit; };
 
 .PHONY: all configure demo test test-full test-huge test-sanitize test-install test-gpu-sanitize \
-        bench install lint format clean
+        test-checker test-mutants test-fuzz bench bench-check install lint format clean
 .NOTPARALLEL:
 
 all: configure
@@ -37,13 +39,22 @@ demo: configure
 test: all
 	$(TEST) release
 
-test-full: test-huge test-install test-sanitize test-gpu-sanitize
+test-full: test-huge test-install test-checker test-mutants test-fuzz test-sanitize test-gpu-sanitize
 
 test-huge: all
 	MUSTER_TEST_HUGE=1 $(TEST) release
 
 test-install: all
 	tools/check-install build
+
+test-checker: all
+	$(WITH_CHECKER) $(BUILD) release --target muster-check-full-corpus && $(TEST) release -C full -L 'corpus|large'
+
+test-mutants: all
+	$(WITH_CHECKER) python3 tests/check/mutants/mutate.py build/bin/muster-check build/mutants
+
+test-fuzz:
+	tools/fuzz-parsers $(FUZZ_SECONDS)
 
 test-sanitize:
 	@tools/install-packages
@@ -58,8 +69,11 @@ bench: configure
 	$(BUILD) release --target muster-bench
 	build/bin/muster-bench
 
+bench-check: all
+	$(WITH_CHECKER) python3 bench/check/measure.py build/bin/muster-check build/bin/muster-check-workloads
+
 install: configure
-	$(BUILD) release --target muster muster-cli
+	$(BUILD) release --target muster-installed
 	cmake --install build --prefix "$(PREFIX)"
 
 lint: configure .venv/installed

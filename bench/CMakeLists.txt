@@ -7,6 +7,13 @@ muster_link_opencv(muster-bench core imgproc features2d)
 target_compile_definitions(muster-bench PRIVATE MUSTER_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>)
 target_link_libraries(muster-bench PRIVATE muster::muster muster-samples CLI11::CLI11 fmt::fmt)
 
+if(TARGET muster-check)
+  add_executable(muster-check-workloads check/workloads.cu)
+  muster_warnings(muster-check-workloads)
+  set_target_properties(muster-check-workloads PROPERTIES
+    CUDA_STANDARD 20 CUDA_ARCHITECTURES 90-virtual CUDA_RUNTIME_LIBRARY Shared)
+endif()
+
 if(MUSTER_HAS_CUDA)
   target_sources(muster-bench PRIVATE gpu.cu gpu_append.cu gpu_fast.cu gpu_histogram.cu gpu_select.cu)
 

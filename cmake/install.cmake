@@ -17,3 +17,11 @@ configure_package_config_file(cmake/muster-config.cmake.in muster-config.cmake I
 write_basic_package_version_file(muster-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/muster-config.cmake ${PROJECT_BINARY_DIR}/muster-config-version.cmake
         DESTINATION ${package_dir})
+
+# Builds what is installed, and nothing else.
+add_custom_target(muster-installed)
+foreach(target muster muster-cli muster-check)
+  if(TARGET ${target})
+    add_dependencies(muster-installed ${target})
+  endif()
+endforeach()

@@ -36,6 +36,26 @@ add_test_group(cpu "-*Cuda*:Huge.*")
 add_test_group(cuda "*Cuda*:-Huge.*")
 add_test_group(huge "Huge.*")
 
+# The GPU tests with no GPU: through the portable and the Hopper code, each in ascending and descending order. Few
+# multiprocessors make looping kernels loop, even on small images.
+if(TARGET muster::check)
+  set(options --schedules 1 --multiprocessors 4 --warnings-as-errors --time-limit 1800)
+  set(properties ENVIRONMENT MUSTER_TEST_REQUIRE_GPU=1 TIMEOUT 1900 COST 100)
+  foreach(architecture 75 90)
+    set(group library.checked.compute_${architecture})
+    foreach(seed 0 1)
+      muster_add_check_test(NAME ${group}.schedule_${seed} TARGET muster-tests
+        OPTIONS ${options} --arch ${architecture} --seed ${seed}
+        ARGS --gtest_brief=1 --gtest_filter=*Cuda*:-*Large*:Huge.*)
+      set_tests_properties(${group}.schedule_${seed} PROPERTIES ${properties})
+    endforeach()
+    add_test(NAME ${group}.large CONFIGURATIONS full
+      COMMAND muster::check ${options} --arch ${architecture} --seed ${architecture}
+              -- $<TARGET_FILE:muster-tests> --gtest_brief=1 --gtest_filter=*Cuda*:-*LargeNumberOfFrames*:Huge.*)
+    set_tests_properties(${group}.large PROPERTIES ${properties} LABELS large)
+  endforeach()
+endif()
+
 # Each .hpp compiles by itself with the host's compiler. -H lists what it includes, which must be nothing of CUDA's.
 file(GLOB_RECURSE plain_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
 add_test(NAME library.headers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -H

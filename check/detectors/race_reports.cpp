@@ -62,12 +62,9 @@ std::string_view parties(apart distance) {
 }
 
 std::string ordering_fix(apart distance) {
-  if (distance == apart::lanes)
-    return "lanes don't run in step: put __syncwarp() or __syncthreads() between the two";
-  if (distance == apart::warps) return "put __syncthreads() between the two, where every thread reaches it";
-  return "no barrier spans blocks: use a second kernel or a second buffer, or hand over through an atomic "
-         "flag with "
-         "__threadfence() on both sides";
+  if (distance == apart::lanes) return "put __syncwarp() between them, as lanes don't run in step";
+  if (distance == apart::warps) return "put __syncthreads() between them, where every thread reaches it";
+  return "use a second kernel or buffer, or an atomic flag with __threadfence() on both sides";
 }
 
 std::string race_fix(const finding& found, const record& earlier, const record& later, apart distance) {
@@ -75,19 +72,16 @@ std::string race_fix(const finding& found, const record& earlier, const record& 
     return "wait for the copy first, and then sync if other threads use the memory";
   if (is_atomic(earlier) && is_atomic(later))
     return "give both atomics the device's scope: drop `_block`, or use cuda::thread_scope_device";
-  if (is_atomic(earlier) || is_atomic(later))
-    return "make both atomic, or order them; " + ordering_fix(distance);
+  if (is_atomic(earlier) || is_atomic(later)) return "make both atomic, or " + ordering_fix(distance);
   const frame& first = user_frame(found.events[0]);
   const frame& second = user_frame(found.events[1]);
   const bool is_one_line = first.line != 0 && first.line == second.line && first.file == second.file;
   if (earlier.kind() == volatile_update || later.kind() == volatile_update)
     return "volatile doesn't make a read and a write one step: use an atomic, such as atomicAdd";
   if (is_read(earlier) == is_read(later))
-    return "give each thread a place of its own, or let only one write; if they take turns, " +
-           ordering_fix(distance);
+    return "give each thread its own place; or, if they take turns, " + ordering_fix(distance);
   if (is_one_line)
-    return "if this updates one value, use an atomic, such as atomicAdd; if it reads a neighbour's, " +
-           ordering_fix(distance);
+    return "use an atomic, such as atomicAdd; or, if it reads a neighbour, " + ordering_fix(distance);
   return ordering_fix(distance);
 }
 
