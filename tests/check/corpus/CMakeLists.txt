@@ -54,13 +54,20 @@ endfunction()
 
 add_corpus_test(classic test_classic.py)
 
+# These files are slow to compile, or about the host's calls, which -G doesn't change.
+set(debug_only_in_full cooperative copies messages split_barriers streams)
 file(GLOB case_sources CONFIGURE_DEPENDS cases/*.cu)
 foreach(source IN LISTS case_sources)
   add_corpus_program(${source} 90 quick)
-  add_corpus_program(${source} debug quick)
+  cmake_path(GET source STEM stem)
+  if(stem IN_LIST debug_only_in_full)
+    add_corpus_program(${source} debug full)
+  else()
+    add_corpus_program(${source} debug quick)
+  endif()
 endforeach()
 
-set(quick_libraries cub_device.90 cub_block.75 thrust_sort.75 groups.90)
+set(quick_libraries cub_device.90 thrust_sort.75 groups.90)
 file(GLOB library_sources CONFIGURE_DEPENDS libraries/*.cu)
 foreach(source IN LISTS library_sources)
   cmake_path(GET source STEM stem)

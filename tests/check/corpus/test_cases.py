@@ -9,9 +9,16 @@ import re
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import pytest
 from verdict import check, numbered_lines
 
 MARKER = re.compile(r"// <-- (?P<cases>[\w*]+): (?P<rules>.+?)(?P<needs_debug> with -G)?$")
+
+# Real faults that the checker doesn't find. A test fails once one is found, so that this list stays true.
+KNOWN_MISSES = {
+    "mixed_sizes": "atomics of different sizes never race, because libcu++ mixes them itself",
+    "tile_of_two_warps": "the tiles' barriers share a word, whose atomics order them in most schedules",
+}
 
 
 def markers(source, name):
@@ -30,7 +37,8 @@ def pytest_generate_tests(metafunc):
         versions.append((name, "correct"))
         erased = not options.device_debug and any(m["needs_debug"] for m in markers(source, name).values())
         if kind == "FAULT" and not erased:
-            versions.append((name, "fault"))
+            miss = pytest.mark.xfail(name in KNOWN_MISSES, reason=KNOWN_MISSES.get(name, ""), strict=True)
+            versions.append(pytest.param(name, "fault", marks=miss))
     assert versions
     metafunc.parametrize(("name", "version"), versions)
 

@@ -56,7 +56,7 @@ template <bool Fault>
 __global__ void ragged_rows(int* out, const int* lengths) {
   const groups::thread_block block = groups::this_thread_block();
   const int length = lengths[threadIdx.y] + 1;
-  for (int step = 0; step < (Fault ? length : 4); ++step) {
+  for (int step = 0; step < (Fault ? length : 4); ++step) {  // <-- ragged_rows: barrier-divergence
     if (step < length) out[block.thread_rank()] += 1;
     block.sync();  // <-- ragged_rows: barrier-divergence
   }

@@ -1,4 +1,4 @@
-// Kernels that never finish. Never run these faults on a real GPU.
+// Kernels that never finish. On a real GPU, run only their correct twins.
 
 #include "../corpus.cuh"
 
