@@ -53,6 +53,15 @@ __global__ void tally_each_channel(bin_counts_view counts, voting_plan plan, int
   }
 }
 
+// Straight after the merge, each thread overwrites a counter that another has merged.
+__global__ void tally_and_overwrite(bin_counts_view counts, voting_plan plan) {
+  extern __shared__ std::uint32_t dynamic_counters[];
+  tally votes{dynamic_counters, counter_count, counts};
+  plan.cast(votes);
+  votes.merge();
+  dynamic_counters[counter_count - 1 - threadIdx.x] = 1;
+}
+
 testing::AssertionResult tally_matches(cuda_context& gpu, dim3 block, const voting_plan& plan) {
   const bin_counts counts{gpu, plan.bins};
   tally_once<<<block_count, block, 0, gpu.stream()>>>(counts, plan);
@@ -84,6 +93,15 @@ TEST_F(CudaTally, AddsToEarlierCounts) {
   for (int launch = 0; launch < 2; ++launch)
     tally_once<<<block_count, block, 0, gpu().stream()>>>(counts, plan);
   EXPECT_TRUE(same_totals(counts.fetch_sync(gpu()), plan.totals(block, 2)));
+}
+
+TEST_F(CudaTally, CountersAreTheCallersOnceMerged) {
+  const dim3 block{counter_count};
+  const voting_plan plan{counter_count, 1};
+  const bin_counts counts{gpu(), plan.bins};
+  tally_and_overwrite<<<block_count, block, counter_count * sizeof(std::uint32_t), gpu().stream()>>>(counts,
+                                                                                                     plan);
+  EXPECT_TRUE(same_totals(counts.fetch_sync(gpu()), plan.totals(block)));
 }
 
 TEST_F(CudaTally, ReusesDynamicCountersOfAnyNumber) {
