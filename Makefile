@@ -42,7 +42,7 @@ test: all
 test-full: test-huge test-install test-checker test-mutants test-fuzz test-sanitize test-gpu-sanitize
 
 test-huge: all
-	MUSTER_TEST_HUGE=1 $(TEST) release
+	MUSTER_TEST_HUGE=1 $(TEST) release -E check
 
 test-install: all
 	tools/check-install build

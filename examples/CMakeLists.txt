@@ -8,6 +8,10 @@ function(muster_example source expected)
     add_test(NAME example.${name} COMMAND example-${name})
     set_tests_properties(example.${name} PROPERTIES
       PASS_REGULAR_EXPRESSION "^${expected}$" SKIP_REGULAR_EXPRESSION "can't use GPU")
+    if(source MATCHES "[.]cu$" AND TARGET muster::check)
+      muster_add_check_test(NAME example.${name}.checked TARGET example-${name} OPTIONS --warnings-as-errors)
+      set_tests_properties(example.${name}.checked PROPERTIES PASS_REGULAR_EXPRESSION "^${expected}muster-check: clean")
+    endif()
   endif()
 endfunction()
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cub/device/device_scan.cuh>
+
 #include <map>
 #include <numeric>
 #include <random>
@@ -52,7 +53,11 @@ std::vector<T> noise(std::size_t size) {
   return values;
 }
 
-__host__ __device__ int clamped(int index, int size) { return min(max(index, 0), size - 1); }
+__host__ __device__ int clamped(int index, int size) {
+  const int last = size - 1;
+  if (index < 0) return 0;
+  return index < last ? index : last;
+}
 
 template <class T>
 __host__ __device__ T mean_around(const T* image, int x, int y) {

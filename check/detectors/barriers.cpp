@@ -33,9 +33,10 @@ bool can_reach(site from, site to) {
 }
 
 bool is_on_a_later_line(const std::vector<frame>& later, const std::vector<frame>& earlier) {
-  const auto [a, b] = std::mismatch(later.rbegin(), later.rend(), earlier.rbegin(), earlier.rend(),
-                                    [](const frame& x, const frame& y) { return x.line == y.line; });
-  return a != later.rend() && b != earlier.rend() && a->line > b->line;
+  auto a = later.rbegin();
+  for (auto b = earlier.rbegin(); a != later.rend() && b != earlier.rend(); ++a, ++b)
+    if (a->line != b->line) return a->line > b->line;
+  return false;
 }
 
 }  // namespace
@@ -50,6 +51,9 @@ void barrier_detector::block_started(block_id block) {
 }
 
 void barrier_detector::accessed(const memory_access& access) {
+  // The optimiser may merge an early return's last store with one after the barrier.
+  const bool is_debug = config_.entry->code->functions.front().module->is_debug;
+  if (!is_debug && access.owner != nullptr && access.manner.kind != access_kind::read) return;
   per_lane<site_id>& last = seats_[access.who.block.seat].last_accesses[access.who.warp];
   const site_id place = access.who.place;
   for_lanes(access.who.lanes, [&](int lane) { last[lane] = place; });
@@ -110,7 +114,7 @@ void barrier_detector::check_departure(const barrier_pass& pass, const departure
   reports_.report(broken, reports_.key_of(waiter.place), reports_.key_of(gone.who.place), count, [&] {
     finding found;
     std::string_view action = "turned away here and exited";
-    found.message = "threads return before a barrier that the rest of their block waits at";
+    found.message = "threads exit without reaching a barrier that the rest of their block waits at";
     found.fix =
         "GPUs since Volta let this pass, but CUDA doesn't promise it: guard the work, and let every thread "
         "reach the barrier";
@@ -132,7 +136,7 @@ void barrier_detector::check_departure(const barrier_pass& pass, const departure
   });
 }
 
-// The flow alone isn't enough, since the optimiser may merge an early return's last store with a later one.
+// The flow alone isn't enough, since in a loop everything comes after everything.
 bool barrier_detector::comes_after(site_id later, site_id earlier) {
   const auto [entry, is_new] = known_order_.try_emplace({later, earlier});
   if (is_new) {

@@ -7,6 +7,7 @@
 #include "check/detectors/barriers.hpp"
 #include "check/detectors/deadlocks.hpp"
 #include "check/detectors/faults.hpp"
+#include "check/detectors/footprint.hpp"
 #include "check/detectors/transfers.hpp"
 
 namespace muster::check {
@@ -20,7 +21,8 @@ struct checker::parts {
   device machine;
   history past;
   reporter reports;
-  transfer_engine transfers{machine, past, reports};
+  host_watch watch;
+  transfer_engine transfers{machine, past, reports, watch};
 };
 
 namespace {
@@ -34,35 +36,33 @@ double thread_seconds() {
 
 class watched_kernel final : public running_kernel {
  public:
-  watched_kernel(device& machine, history& past, reporter& reports, const past_launch& own,
-                 std::uint64_t schedule)
-      : past_(past),
-        reports_(reports),
+  watched_kernel(checker::parts& whole, const past_launch& own)
+      : whole_(whole),
         own_(own),
-        races_(past, own, reports),
-        barriers_(own.config, reports),
-        faults_(machine, own.config, reports),
-        grid_(machine, own.config, {&races_, &barriers_, &faults_}, schedule) {
-    reports_.log().kernel_started();
+        races_(whole.past, own, whole.reports),
+        barriers_(own.config, whole.reports),
+        faults_(whole.machine, own.config, whole.reports),
+        grid_(whole.machine, own.config, {&races_, &barriers_, &faults_, &footprint_}, whole.schedule) {
+    whole_.reports.log().kernel_started();
   }
 
   progress advance() override {
     const double start = thread_seconds();
-    reports_.running = &own_.place;
+    whole_.reports.running = &own_.place;
     const progress now = advance_within_limits();
-    reports_.running = nullptr;
+    whole_.reports.running = nullptr;
     busy_seconds_ += thread_seconds() - start;
     if (now != progress::running && now != progress::stalled) end();
     return now;
   }
 
   void report_deadlock() override {
-    report_stall(reports_, past_, own_, grid_, races_);
+    report_stall(whole_.reports, whole_.past, own_, grid_, races_);
     end();
   }
 
   void report_time_limit() override {
-    report_unfinished(reports_, own_, grid_);
+    report_unfinished(whole_.reports, own_, grid_);
     end();
   }
 
@@ -77,26 +77,27 @@ class watched_kernel final : public running_kernel {
     try {
       return grid_.advance();
     } catch (const out_of_time_stamps&) {
-      reports_.log().not_checked(
+      whole_.reports.log().not_checked(
           {"a block synchronised more than 268 million times; use a smaller input", {}});
     } catch (const std::bad_alloc&) {
-      reports_.log().not_checked({"this machine ran out of memory; use a smaller input", {}});
+      whole_.reports.log().not_checked({"this machine ran out of memory; use a smaller input", {}});
     }
     return progress::unsupported;
   }
 
   void end() {
-    reports_.write_counts();
-    reports_.log().kernel_ended(grid_.thread_instructions(), busy_seconds_);
-    past_.end_launch();
+    whole_.reports.write_counts();
+    whole_.reports.log().kernel_ended(grid_.thread_instructions(), busy_seconds_);
+    whole_.past.end_launch();
+    footprint_.hand_over(own_.place, whole_.machine.global, whole_.watch);
   }
 
-  history& past_;
-  reporter& reports_;
+  checker::parts& whole_;
   const past_launch& own_;
   race_detector races_;
   barrier_detector barriers_;
   fault_detector faults_;
+  host_footprint footprint_;
   mutable grid grid_;  // listing its waiters numbers their sites
   double busy_seconds_ = 0;
 };
@@ -120,8 +121,7 @@ std::map<std::uint64_t, image>& checker::images() { return parts_->machine.image
 
 std::unique_ptr<running_kernel> checker::start(const work& place, launch config) {
   if (const past_launch* own = parts_->past.begin_launch(place, std::move(config)))
-    return std::make_unique<watched_kernel>(parts_->machine, parts_->past, parts_->reports, *own,
-                                            parts_->schedule);
+    return std::make_unique<watched_kernel>(*parts_, *own);
   parts_->reports.log().not_checked(
       {"more than 2 billion blocks were launched between two waits; use a smaller input", {}});
   return std::make_unique<refused_kernel>();
@@ -146,7 +146,25 @@ void checker::allocated_in_stream(const work& place, allocation& made) {
 void checker::release(const work& place, allocation& freed) {
   parts_->transfers.note(place, freed, {.row_bytes = freed.size()}, transfer_kind::release);
   parts_->past.drop(freed);
+  parts_->watch.drop(freed);
   parts_->machine.global.release(freed, place.issued_at);
+}
+
+bool checker::has_host_to_watch() const { return !parts_->watch.empty(); }
+void checker::watch_host(const vector_clock& host) { parts_->watch.impose(host); }
+void checker::stop_watching_host() { parts_->watch.lift(); }
+
+bool checker::host_touched(const work& place, std::uint64_t address, bool writes) {
+  const allocation* owner = parts_->machine.global.nearest(address);
+  if (owner == nullptr || !owner->host_can_touch() || owner->contents.is_borrowed() ||
+      address - owner->address >= owner->size() + lazy_bytes::mapped_size)
+    return false;
+  host_watch::lift_page(address);
+  if (owner->is_freed || !owner->holds(address, 1)) return true;
+  const transfer_kind kind = writes ? transfer_kind::write : transfer_kind::read;
+  parts_->transfers.compare({place, {.address = address - owner->address, .row_bytes = 1}, kind, true},
+                            *owner);
+  return true;
 }
 
 void checker::forget(const vector_clock& over) { parts_->past.forget(over); }

@@ -58,11 +58,21 @@ class checker {
   // Frees an allocation. Work on it that doesn't come before `place` races with this.
   void release(const work& place, allocation& freed);
 
+  // While the host is watched, it gets SIGSEGV if it touches pinned or managed memory that is in use by work
+  // that it hasn't waited for. The watch must stop before anything else here is called, except
+  // `host_touched`, which checks that access and lets it through. That returns false if the address is no
+  // concern of the checker's.
+  [[nodiscard]] bool has_host_to_watch() const;
+  void watch_host(const vector_clock& host);
+  void stop_watching_host();
+  bool host_touched(const work& place, std::uint64_t address, bool writes);
+
   // Everything in `over` comes before all work that is yet to be given, so its records can go.
   void forget(const vector_clock& over);
 
- private:
   struct parts;
+
+ private:
   std::unique_ptr<parts> parts_;
 };
 

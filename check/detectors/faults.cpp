@@ -77,7 +77,7 @@ finding out_of_bounds_finding(access_fault fault, std::string_view noun, const m
   return found;
 }
 
-finding uninitialised_finding(const reporter& reports, const origin& load, use how) {
+finding uninitialised_finding(const reporter& reports, const origin& load, use how, const work* issuer) {
   finding found;
   const std::string who = thread_phrase(load.who);
   if (load.from.space == memory_space::none) {
@@ -92,7 +92,7 @@ finding uninitialised_finding(const reporter& reports, const origin& load, use h
                               consequence_of(how));
   const access_kind kind = reports.sources.site_of(load.place).step().manner.kind;
   found.events.push_back(reports.event_at(
-      load.place, fmt::format("{} {} memory that nothing has written", who, verb_for(kind))));
+      load.place, fmt::format("{} {} memory that nothing has written", who, verb_for(kind)), issuer));
   found.fix = load.from.space == memory_space::shared
                   ? "shared memory starts with any value: set it, then call __syncthreads(), before this"
                   : "new device memory holds any value: set it first, with cudaMemset or a kernel";

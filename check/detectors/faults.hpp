@@ -32,6 +32,7 @@ class fault_detector : public observer {
 finding out_of_bounds_finding(access_fault fault, std::string_view noun, const memory_label& near);
 
 // The report of an uninitialised value. Its use is still to be added to the events.
-finding uninitialised_finding(const reporter& reports, const origin& load, use how);
+finding uninitialised_finding(const reporter& reports, const origin& load, use how,
+                              const work* issuer = nullptr);
 
 }  // namespace muster::check

@@ -1,6 +1,7 @@
 #include "check/detectors/history.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace muster::check {
 namespace {
@@ -14,6 +15,16 @@ bool transfer::touches(std::uint64_t first, std::uint64_t count) const {
   if (first <= bytes.address || bytes.pitch <= bytes.row_bytes) return true;
   const std::uint64_t within = (first - bytes.address) % bytes.pitch;
   return within < bytes.row_bytes || within + count > bytes.pitch;
+}
+
+void allocation_history::add(transfer made) {
+  const auto shape = [](const transfer& done) {
+    return std::tuple{done.kind, done.bytes.address, done.bytes.row_bytes, done.bytes.rows, done.bytes.pitch};
+  };
+  std::deque<transfer>& list = transfers[made.place.chain];
+  if (!list.empty() && shape(list.back()) == shape(made)) list.pop_back();  // the later one stands for both
+  list.push_back(std::move(made));
+  sifted_for = nullptr;
 }
 
 const past_launch* history::begin_launch(work place, launch config) {
@@ -63,7 +74,9 @@ void history::forget(const vector_clock& over) {
   }
   for (auto& [owner, past] : allocations_) {
     if (forgets_launches) past.cells = {};
-    std::erase_if(past.transfers, [&](const transfer& earlier) { return is_over(earlier.place, over); });
+    for (auto& [chain, list] : past.transfers)
+      while (!list.empty() && is_over(list.front().place, over)) list.pop_front();
+    std::erase_if(past.transfers, [](const auto& chain) { return chain.second.empty(); });
     past.sifted_for = nullptr;
   }
   std::erase_if(allocations_, [](const auto& entry) {

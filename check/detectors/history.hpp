@@ -4,7 +4,7 @@
 
 #include <cstdint>
 #include <deque>
-#include <memory>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
@@ -40,17 +40,29 @@ struct transfer {
   work place;
   region bytes;  // as offsets
   transfer_kind kind = transfer_kind::read;
+  bool is_hosts = false;  // one of its own loads or stores
 
   [[nodiscard]] bool touches(std::uint64_t first, std::uint64_t count) const;
 };
 
 struct allocation_history {
   shadow cells;
-  std::vector<transfer> transfers;
+  std::map<std::uint32_t, std::deque<transfer>> transfers;  // by chain, in order; none is empty
 
   // The transfers that one launch is not ordered after, while the list stays as it is.
   const past_launch* sifted_for = nullptr;
   std::vector<const transfer*> unordered;
+
+  void add(transfer made);
+
+  template <class Visit>
+  void for_each_not_over(const vector_clock& by, Visit visit) const {
+    for (const auto& [chain, list] : transfers) {
+      const std::uint32_t last_over = by.at(chain);
+      for (auto each = list.rbegin(); each != list.rend() && each->place.step > last_over; ++each)
+        visit(*each);
+    }
+  }
 };
 
 class history {

@@ -26,6 +26,7 @@ void knowledge::join(const knowledge& other) {
   acquired.join(other.acquired);
   seen_in_block.join(other.seen_in_block);
   seen_in_device.join(other.seen_in_device);
+  seen_informally.join(other.seen_informally);
   released_to_block.join(other.released_to_block);
   released_to_device.join(other.released_to_device);
 }
@@ -71,8 +72,7 @@ bool block_order::any_clock(int thread, bool is_uncached, Test test) const {
   return has_clocks_ &&
          std::ranges::any_of(std::array{&common_, own_knowledge(thread)}, [&](const knowledge* known) {
            return known != nullptr &&
-                  (passes(known->acquired) ||
-                   (is_uncached && (passes(known->seen_in_device) || passes(known->seen_in_block))));
+                  (passes(known->acquired) || (is_uncached && passes(known->seen_informally)));
          });
 }
 
@@ -211,6 +211,8 @@ bool block_order::acquire(int thread, const strong_cell& cell, const memory_mann
   knowledge& own = knowledge_of(thread);
   if (has_near) (manner.acquires ? own.acquired : own.seen_in_block).join(near->second.clock);
   if (has_far) (manner.acquires ? own.acquired : own.seen_in_device).join(cell.released);
+  if (has_near && !manner.names_order) own.seen_informally.join(near->second.clock);
+  if (has_far && !manner.names_order) own.seen_informally.join(cell.released);
   knows_block_by_clocks_ =
       knows_block_by_clocks_ || !released_.empty();  // or else it has told nobody of itself
   return true;

@@ -20,6 +20,10 @@ struct knowledge {
   vector_clock seen_in_block;
   vector_clock seen_in_device;
 
+  // The part of that which came through volatile or CUDA's old atomics. Code of that style often has no fence
+  // on the reader's side, and goes past the caches instead.
+  vector_clock seen_informally;
+
   // What its fences cover, which its relaxed writes release.
   vector_clock released_to_block;
   vector_clock released_to_device;
@@ -68,8 +72,7 @@ class block_order {
     return warps_[warp].lanes == nullptr && warps_[warp].lane_times == nullptr;
   }
 
-  // An access that goes past the caches also comes after what its thread has seen released and not yet
-  // acquired.
+  // An access that goes past the caches also comes after what its thread has seen informally.
   [[nodiscard]] viewpoint view_from(int warp, bool in_shared, bool is_uncached) const;
 
   // Whether an access happens before whatever `thread` does next, for those that a viewpoint can't settle.

@@ -114,7 +114,12 @@ bool access_check::is_toolkits_own_business(rule broken, record earlier, record 
 void access_check::conflict(rule broken, record earlier, record now) {
   if (std::exchange(last_conflict_, {earlier, now}) == record_pair{earlier, now})
     return;  // the access's next cell
-  if (is_toolkits_own_business(broken, earlier, now)) return;
+  const auto only_seeds = [&](record read, record other) {
+    return other.kind() >= record_kind::device_read &&
+           reports_.sources.site_of(read.place()).step().manner.seeds_swap;
+  };
+  if (only_seeds(earlier, now) || only_seeds(now, earlier) || is_toolkits_own_business(broken, earlier, now))
+    return;
   reports_.report(broken, reports_.key_of(earlier.place()), reports_.key_of(now.place()), 1, [&] {
     const int lane =
         (now.block == stamp_.block && now.place() == stamp_.place() ? now : earlier).thread() % warp_size;

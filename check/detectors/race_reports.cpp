@@ -24,7 +24,7 @@ bool is_read(const record& access) {
 std::string action_of(const reporter& reports, const record& access) {
   const operation& step = reports.sources.site_of(access.place()).step();
   const std::string size = step.bytes() == 0 ? "it" : counted(step.bytes(), "byte");
-  const std::string plain = fmt::format("{} {}", is_read(access) ? "reads" : "writes", size);
+  std::string plain = fmt::format("{} {}", is_read(access) ? "reads" : "writes", size);
   switch (access.kind()) {
     case in_flight:
       return "starts an asynchronous copy";
@@ -72,6 +72,9 @@ std::string race_fix(const finding& found, const record& earlier, const record& 
     return "wait for the copy first, and then sync if other threads use the memory";
   if (is_atomic(earlier) && is_atomic(later))
     return "give both atomics the device's scope: drop `_block`, or use cuda::thread_scope_device";
+  const record& plain = is_atomic(earlier) ? later : earlier;
+  if ((is_atomic(earlier) || is_atomic(later)) && is_read(plain))
+    return "if any recent value will do, load it through cuda::atomic_ref; or else " + ordering_fix(distance);
   if (is_atomic(earlier) || is_atomic(later)) return "make both atomic, or " + ordering_fix(distance);
   const frame& first = user_frame(found.events[0]);
   const frame& second = user_frame(found.events[1]);
@@ -85,7 +88,18 @@ std::string race_fix(const finding& found, const record& earlier, const record& 
   return ordering_fix(distance);
 }
 
+std::string party_of(const transfer& done) { return done.is_hosts ? "the host" : done.place.call; }
+
+const char* fix_for(const transfer& done) {
+  return done.is_hosts
+             ? "the call returned before its work was done: wait for it, as with cudaStreamSynchronize"
+             : stream_fix;
+}
+
 event event_of(const transfer& done) {
+  if (done.is_hosts)
+    return {done.kind == transfer_kind::read ? "the host reads it" : "the host writes it",
+            host_frames(done.place.issued_at)};
   if (done.kind == transfer_kind::allocation) return transfer_event(done.place, "allocates it");
   if (done.kind == transfer_kind::release) return transfer_event(done.place, "frees it");
   return transfer_event(done.place,
@@ -117,9 +131,11 @@ finding conflict_finding(const reporter& reports, const history& past, rule brok
   } else if (broken == rule::volatile_sync) {
     found.message =
         fmt::format("{} share {} memory through volatile, which orders nothing", parties(distance), space);
-    found.fix = distance == apart::lanes
-                    ? "lanes don't run in step: use __shfl_down_sync, or __syncwarp() between the steps"
-                    : "use cuda::atomic_ref, with release on the store and acquire on the load";
+    found.fix =
+        distance <= apart::warps
+            ? "put __syncthreads() between the steps; within one warp, __syncwarp() or a shuffle will do"
+            : "give a flag release and acquire with cuda::atomic_ref, or __threadfence() after writing the "
+              "data";
   } else {
     found.message =
         earlier.kind() == in_flight
@@ -146,11 +162,11 @@ void report_transfer_race(reporter& reports, const history& past, const record& 
     const past_launch& kernel = past.launch_of(access.block);
     finding found;
     found.message =
-        fmt::format("a kernel and {} use the same memory with nothing to order them", other.place.call);
+        fmt::format("a kernel and {} use the same memory with nothing to order them", party_of(other));
     found.events = {record_event(reports, past, access), event_of(other)};
     found.kernel = kernel_name(kernel.config);
     found.notes = {launch_event(kernel)};
-    found.fix = stream_fix;
+    found.fix = fix_for(other);
     name_memory(found, label_of(owner, offset));
     return found;
   });
@@ -158,16 +174,20 @@ void report_transfer_race(reporter& reports, const history& past, const record& 
 
 void report_transfer_race(reporter& reports, const transfer& earlier, const transfer& later,
                           const allocation& owner, std::uint64_t offset) {
-  reports.report(rule::race, reporter::key_of(earlier.place.issued_at),
-                 reporter::key_of(later.place.issued_at), 1, [&] {
-                   finding found;
-                   found.message = fmt::format("{} and {} use the same memory with nothing to order them",
-                                               earlier.place.call, later.place.call);
-                   found.events = {event_of(later), event_of(earlier)};
-                   found.fix = stream_fix;
-                   name_memory(found, label_of(owner, offset));
-                   return found;
-                 });
+  reports.report(
+      rule::race, reporter::key_of(earlier.place.issued_at), reporter::key_of(later.place.issued_at), 1, [&] {
+        finding found;
+        found.message = fmt::format("{} and {} use the same memory with nothing to order them",
+                                    party_of(earlier), party_of(later));
+        found.events = {event_of(later), event_of(earlier)};
+        found.fix = fix_for(later);
+        if (earlier.place.chain == later.place.chain && earlier.place.step == later.place.step) {
+          found.message = fmt::format("the source and destination of {} overlap", later.place.call);
+          found.fix = "copy through a second buffer";
+        }
+        name_memory(found, label_of(owner, offset));
+        return found;
+      });
 }
 
 }  // namespace muster::check

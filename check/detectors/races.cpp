@@ -49,8 +49,8 @@ void race_detector::check_transfers(const memory_access& access, allocation_hist
                                     record_kind kind) {
   if (std::exchange(memory.sifted_for, &own_) != &own_) {
     memory.unordered.clear();
-    for (const transfer& earlier : memory.transfers)
-      if (!is_over(earlier.place, own_.started_after())) memory.unordered.push_back(&earlier);
+    memory.for_each_not_over(own_.started_after(),
+                             [&](const transfer& earlier) { memory.unordered.push_back(&earlier); });
   }
   if (memory.unordered.empty()) return;
   std::uint64_t lowest = ~std::uint64_t{0};

@@ -24,16 +24,6 @@ std::optional<std::uint64_t> overlap_of(const transfer& a, const transfer& b) {
   return std::nullopt;
 }
 
-// Whether whatever conflicts with the earlier one conflicts with the later one too.
-bool replaces(const transfer& later, const transfer& earlier) {
-  const auto shape = [](const region& bytes) {
-    return std::tuple{bytes.address, bytes.row_bytes, bytes.rows, bytes.pitch};
-  };
-  return shape(later.bytes) == shape(earlier.bytes) &&
-         (later.kind != transfer_kind::read || earlier.kind == transfer_kind::read) &&
-         is_over(earlier.place, later.place.after);
-}
-
 template <class Visit>
 void for_each_record(const shadow& cells, const shadow_page& page, std::size_t cell, bool with_reads,
                      Visit visit) {
@@ -115,7 +105,7 @@ void transfer_engine::check_initialised(const work& place, const storage& conten
     const origin& load = machine_.origins[from];
     reports_.report(rule::uninitialized_read, reports_.key_of(load.place), reporter::key_of(place.issued_at),
                     1, [&] {
-                      finding found = uninitialised_finding(reports_, load, use::host);
+                      finding found = uninitialised_finding(reports_, load, use::host, &place);
                       found.events.push_back(transfer_event(place, "brings it to the host"));
                       found.kernel = reports_.sources.frames_of(load.place).back().function;
                       return found;
@@ -123,21 +113,26 @@ void transfer_engine::check_initialised(const work& place, const storage& conten
   }
 }
 
-void transfer_engine::note(const work& place, const allocation& owner, region bytes, transfer_kind kind) {
+void transfer_engine::compare(const transfer& now, const allocation& owner) {
   allocation_history& memory = past_.of(owner);
-  transfer now{place, bytes, kind};
   check_kernels(now, owner, memory.cells);
-  for (const transfer& earlier : memory.transfers) {
-    const bool both_read = earlier.kind == transfer_kind::read && kind == transfer_kind::read;
-    const bool is_same_call = earlier.place.chain == place.chain && earlier.place.step == place.step;
-    if (both_read || is_same_call || is_over(earlier.place, place.after)) continue;
+  memory.for_each_not_over(now.place.after, [&](const transfer& earlier) {
+    const bool both_read = earlier.kind == transfer_kind::read && now.kind == transfer_kind::read;
+    const bool is_same_call = earlier.place.chain == now.place.chain && earlier.place.step == now.place.step;
+    const bool copies_onto_itself = is_same_call && earlier.bytes.address == now.bytes.address;
+    if (both_read || copies_onto_itself) return;
     if (const auto offset = overlap_of(earlier, now))
       report_transfer_race(reports_, earlier, now, owner, *offset);
-  }
-  std::erase_if(memory.transfers, [&](const transfer& earlier) { return replaces(now, earlier); });
-  memory.transfers.push_back(std::move(now));
-  memory.sifted_for = nullptr;
+  });
   reports_.write_counts();
+}
+
+void transfer_engine::note(const work& place, const allocation& owner, region bytes, transfer_kind kind) {
+  transfer now{place, bytes, kind};
+  compare(now, owner);
+  if (kind != transfer_kind::allocation)
+    watch_.add(place, owner, bytes.address, bytes.address + bytes.span(), kind != transfer_kind::read);
+  past_.of(owner).add(std::move(now));
 }
 
 void transfer_engine::check_kernels(const transfer& now, const allocation& owner, shadow& cells) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/detectors/history.hpp"
+#include "check/detectors/host_watch.hpp"
 #include "check/detectors/reporter.hpp"
 
 namespace muster::check {
@@ -8,14 +9,15 @@ namespace muster::check {
 // Does and checks the work that streams do without a kernel. The functions are those of `checker`.
 class transfer_engine {
  public:
-  transfer_engine(device& machine, history& past, reporter& reports)
-      : machine_(machine), past_(past), reports_(reports) {}
+  transfer_engine(device& machine, history& past, reporter& reports, host_watch& watch)
+      : machine_(machine), past_(past), reports_(reports), watch_(watch) {}
 
   bool check_bounds(const work& place, const region& bytes, bool writes);
   void copy(const work& place, const region& to, const region& from);
   void fill(const work& place, const region& to, std::uint32_t value, int value_bytes);
 
-  // Compares it with earlier work, and remembers it.
+  // Each compares it with earlier work, and the second remembers it too.
+  void compare(const transfer& now, const allocation& owner);
   void note(const work& place, const allocation& owner, region bytes, transfer_kind kind);
 
  private:
@@ -36,6 +38,7 @@ class transfer_engine {
   device& machine_;
   history& past_;
   reporter& reports_;
+  host_watch& watch_;
 };
 
 }  // namespace muster::check

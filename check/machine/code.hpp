@@ -69,10 +69,14 @@ struct memory_manner {
   scope reach = scope::device;
   bool acquires = false;
   bool releases = false;
+  bool reaches_host = false;  // its scope is the system
+  bool names_order = false;   // it is written in C++'s terms, not as one of CUDA's old atomics
+  bool swaps = false;
   bool compares = false;    // a compare-and-swap, which only reads if it fails
   bool wraps = false;       // atomicInc
   bool uses_result = true;  // or else an update observes nothing
-  bool is_silent = false;   // a note_read follows
+  bool seeds_swap = false;
+  bool is_silent = false;  // a note_read follows
 };
 
 enum class special : std::uint8_t {
@@ -150,6 +154,10 @@ struct operation {
   bool may_be_local = false;
   bool is_outgoing = false;  // `offset` counts from the arguments of the next call
   std::int64_t offset = 0;
+  bool loads_padding = false;
+  std::uint16_t object_before =
+      0;  // how far the struct that a load is copying reaches, each way from its address
+  std::uint16_t object_after = 0;
   atomic_function combine = nullptr;
   atomic_function combine_in_shared = nullptr;
 

@@ -58,6 +58,7 @@ struct device {
   std::vector<site> sites{site{}};
   std::vector<origin> origins{origin{}};
   std::map<std::pair<site_id, std::uint64_t>, origin_id> origin_of;  // by site and allocation
+  std::uint64_t heap_bytes_used = 0;
   std::uint32_t multiprocessors = 1;
   std::uint64_t clock = 0;
   std::uint64_t back_off_clock = 0;

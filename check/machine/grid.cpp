@@ -12,6 +12,7 @@ namespace {
 constexpr std::uint64_t ascending = 0;
 constexpr std::uint64_t descending = 1;
 
+constexpr std::uint64_t most_preemptions = 1024;  // in an odd schedule
 constexpr std::uint64_t first_room = 4;
 // Blocks are reordered only within a wave that could be resident at once, as on a GPU: CUB's scans wait for
 // blocks with lower numbers.
@@ -21,7 +22,6 @@ constexpr std::uint64_t largest_wave = 32;
 constexpr std::uint64_t advance_length = 200'000;
 constexpr std::uint64_t block_turn = 20'000;
 constexpr std::uint64_t warp_turn = 2'000;
-constexpr std::uint64_t first_patience = 200'000;  // with no change to memory, before looking for a stall
 constexpr std::uint64_t polling_impatience = 64;
 constexpr std::uint64_t patience_per_probing_round = 3'000;
 constexpr std::uint64_t long_for_a_block = 1'000'000;
@@ -110,8 +110,8 @@ grid::grid(device& machine, const launch& config, std::vector<observer*> observe
                             .descending = schedule == descending}),
       schedule_(schedule),
       random_(schedule),
-      room_(std::min(first_room, config.most_resident_blocks)),
-      patience_(first_patience) {
+      room_(std::min(first_room, config.most_resident_blocks)) {
+  state_->preemptions_left = schedule % 2 != 0 ? most_preemptions : 0;
   std::ranges::copy(config.parameters, state_->parameters.bytes());
   state_->parameters.mark_known(0, config.parameters.size());
 }

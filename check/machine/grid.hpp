@@ -57,7 +57,7 @@ class grid {
   // These count operations.
   std::uint64_t last_change_ = 0;
   std::uint64_t last_start_ = 0;
-  std::uint64_t patience_;
+  std::uint64_t patience_ = 200'000;  // with no change to memory, before looking for a stall
   std::uint64_t polls_at_last_start_ = 0;
 };
 

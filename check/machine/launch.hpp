@@ -20,6 +20,7 @@ struct launch {
   std::uint32_t dynamic_shared_bytes = 0;
   std::vector<std::uint8_t> parameters;    // laid out by kernel::parameters
   std::uint64_t most_resident_blocks = 1;  // how many the device could run at once
+  std::uint64_t heap_bytes = 0;            // for malloc in kernels
   std::uint64_t grid_workspace = 0;        // the address that a cooperative launch gives in %envreg1 and 2
 };
 

@@ -38,7 +38,7 @@ class storage {
   storage() = default;
   explicit storage(std::uint64_t size);
 
-  // The host writes to these unseen, so they always count as initialised.
+  // The host's writes to these go unseen, so they always count as initialised.
   static storage for_host(std::uint64_t size);
   static storage borrowed(void* first, std::uint64_t size);
   [[nodiscard]] bool is_borrowed() const { return bytes_ != owned_.data(); }

@@ -132,6 +132,7 @@ class function_parser {
   instruction& add_instruction(std::string_view opcode) {
     instruction& added = target_.body.emplace_back(instructions_.parse(opcode));
     added.position = position_;
+    added.has_unused_bytes = std::exchange(has_unused_bytes_, false);
     return added;
   }
 
@@ -176,12 +177,19 @@ class function_parser {
       parse_registers();
     else if (const auto where = space_named(directive))
       parse_variables(*where);
-    else if (directive == ".pragma" || is_prototype)
+    else if (directive == ".pragma")
+      parse_pragma();
+    else if (is_prototype)
       tokens_.skip_statement();
     else if (directive == ".file")
       lines_.parse_file();
     else
       tokens_.fail_at(directive, "unknown directive");
+  }
+
+  void parse_pragma() {
+    if (tokens_.take_string().starts_with("used_bytes_mask")) has_unused_bytes_ = true;
+    tokens_.skip_statement();
   }
 
   void parse_registers() {
@@ -209,6 +217,7 @@ class function_parser {
   scopes names_;
   instruction_parser instructions_;
   std::uint32_t position_ = no_position;
+  bool has_unused_bytes_ = false;  // for the next instruction
 };
 
 }  // namespace

@@ -83,6 +83,7 @@ struct instruction {
   std::vector<operand> operands;       // a call has (results), callee, (arguments): always those three
   operand guard;                       // a register, or the sink if there is none
   std::uint32_t position = no_position;
+  bool has_unused_bytes = false;  // a pragma says so of a load, as of one that copies padding
 };
 
 struct function {

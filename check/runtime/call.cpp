@@ -8,6 +8,7 @@
 
 #include "check/report/frames.hpp"
 #include "check/runtime/context.hpp"
+#include "check/runtime/host_faults.hpp"
 
 namespace muster::check::runtime {
 namespace {
@@ -16,6 +17,7 @@ constexpr int deepest_stack = 40;
 constexpr int not_checked_status = 3;
 
 context* make_context() {
+  catch_host_faults();
   try {
     if (const auto chosen = settings_from_environment()) return new context{*chosen};
     std::fputs("This libcudart.so.13 is muster-check's stand-in. Run: muster-check -- PROGRAM\n", stderr);
@@ -54,9 +56,17 @@ cudaError_t run_call(const char* name, needs device, call_body body, const void*
   context& gpu = the_context();
   const std::scoped_lock lock{gpu.mutex};
   calling_thread().call = name;
+  calling_thread().is_in_call = true;
+  ++gpu.calls_in_progress;
+  gpu.device.stop_watching_host();
   const cudaError_t status = attempt(gpu, device, body, closure);
   if (status != cudaSuccess && status != cudaErrorNotReady) calling_thread().last_error = status;
   gpu.queue.end_call();
+  calling_thread().is_in_call = false;
+  if (--gpu.calls_in_progress == 0 && gpu.device.has_host_to_watch()) {
+    catch_host_faults();
+    gpu.device.watch_host(gpu.queue.host());
+  }
   return status;
 }
 

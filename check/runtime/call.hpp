@@ -23,6 +23,7 @@ struct thread_state {
   cudaStream_t own_stream = nullptr;    // what cudaStreamPerThread means, once it has been used
   bool defaults_to_own_stream = false;  // in a call by a _ptsz or _ptds name
   bool runs_host_function = false;
+  bool is_in_call = false;
 };
 
 thread_state& calling_thread();

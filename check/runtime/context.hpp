@@ -45,7 +45,7 @@ struct program_objects {
   cudaMemPool_t default_pool = pools.add(memory_pool{});
   cudaMemPool_t current_pool = default_pool;
 
-  // Settings that are only kept.
+  // Apart from the size of the heap, these settings are only kept.
   std::map<cudaLimit, std::size_t> limits{
       {cudaLimitStackSize, 1024},           {cudaLimitPrintfFifoSize, 8650752},
       {cudaLimitMallocHeapSize, 8388608},   {cudaLimitDevRuntimePendingLaunchCount, 2048},
@@ -72,6 +72,7 @@ struct context {
   registry program{device.global_memory(), chosen.architecture};
   heap blocks{device, log};
   program_objects made{};
+  int calls_in_progress = 0;
   std::map<std::thread::id, std::vector<cudaLaunchConfig_t>> pushed_launches{};
   std::map<std::thread::id, std::map<std::string, unseen_error>> unseen_errors{};  // by their messages
 };

@@ -104,6 +104,7 @@ operation make_launch(context& gpu, const cudaLaunchConfig_t& config, const void
                                 config.dynamicSmemBytes, most)};
   made.dynamic_shared_bytes = static_cast<std::uint32_t>(config.dynamicSmemBytes);
 
+  made.heap_bytes = gpu.made.limits.at(cudaLimitMallocHeapSize);
   made.most_resident_blocks =
       gpu.model.blocks_per_multiprocessor(*entry.code, volume(made.block), made.dynamic_shared_bytes) *
       gpu.chosen.multiprocessors;

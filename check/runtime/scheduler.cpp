@@ -59,6 +59,7 @@ bool scheduler::is_over(const vector_clock& goal) const {
 }
 
 scheduler::turn scheduler::take_turns(bool in_background) try {
+  device_.stop_watching_host();
   turn best = turn::behind;
   for (auto chain = pending_.begin(); chain != pending_.end();) {
     const turn result = take_turn(chain->second.front(), in_background);

@@ -37,6 +37,8 @@ class scheduler {
   [[nodiscard]] bool is_over(const vector_clock& goal) const;
   [[nodiscard]] const vector_clock& everything() const { return order_.everything(); }
 
+  [[nodiscard]] const vector_clock& host() const { return order_.host(); }
+
   // After a kernel has failed, nothing more runs on the device.
   void require_no_failure() const { require(failure_ == cudaSuccess, failure_); }
   void reset();

@@ -2,6 +2,7 @@
 
 #include "muster/select.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -101,6 +102,20 @@ TEST_P(Select, FindsTheBrightPointsOfAPhotograph) {
   const list<point> points{context(), std::ssize(expected)};
   select(context(), input, points, above(180));
   EXPECT_TRUE(same_items(points.fetch_sync(context()), expected));
+}
+
+// With so many frames, a GPU's warp lists its marks in several rounds.
+TEST_P(Select, ManyFramesWithPointsEarlyAndLate) {
+  constexpr extent size{64, 33, 16'384};
+  const std::vector<point> expected{{1, 0}, {5, 0}, {9, 20}, {63, 31}, {2, 32}, {40, 32}, {63, 32}};
+  picture<std::uint8_t> pixels{size.width, size.height};
+  for (const point set : expected) pixels.at(set.x, set.y) = 1;
+  const image<std::uint8_t> frame = upload(context(), pixels.view());
+  const image_view<const std::uint8_t> repeated{frame.data(), frame.memory(), size, frame.row_stride(), 0};
+  const list<point> points{context(), std::ssize(expected), size.batch};
+  select(context(), repeated, points, nonzero());
+  const std::vector<std::vector<point>> found = points.fetch_batch_sync(context());
+  EXPECT_EQ(std::ranges::count(found, expected), size.batch);
 }
 
 TEST_P(Select, RefusesWhatMakesNoSense) {

@@ -59,6 +59,8 @@ void decode_function(kernel_builder& whole, function_code& code) {
   for (operation& step : code.operations)
     if (step.does == action::branch) step.target = first_operation[step.target];
 
+  find_struct_copies(code);
+  find_swap_seeds(code, out.registers());
   order_for_convergence(code);
   find_unwanted_reads(code, out.registers());
   assign_rows(code, out.registers());

@@ -9,6 +9,12 @@ kernel decode_kernel(const library& linked, const library::symbol& entry);
 
 // The passes over a function whose slots are still register numbers, in the order in which they run.
 
+// Marks the loads that together copy one struct, whose padding is no fault.
+void find_struct_copies(function_code& code);
+
+// Marks the loads that only give a compare-and-swap its first guess, which it doesn't trust.
+void find_swap_seeds(function_code& code, std::size_t registers);
+
 // Puts the operations in the order that lets lanes meet again: after a choice, and at the end of a loop.
 void order_for_convergence(function_code& code);
 

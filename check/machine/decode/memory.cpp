@@ -23,8 +23,10 @@ memory_manner manner_of(const builder& out, access_kind kind) {
   memory_manner manner{.kind = kind};
   manner.acquires = out.has("acquire") || out.has("acq_rel");
   manner.releases = out.has("release") || out.has("acq_rel");
+  manner.reaches_host = out.has("sys");
+  manner.names_order = manner.acquires || manner.releases || out.has("relaxed");
   if (out.has("cta") || out.has("cluster")) manner.reach = scope::block;
-  if (kind == access_kind::update || manner.acquires || manner.releases || out.has("relaxed"))
+  if (kind == access_kind::update || manner.names_order)
     manner.how = strength::atomic;
   else if (out.has("volatile"))
     manner.how = strength::is_volatile;
@@ -77,6 +79,7 @@ void decode_load_or_store(builder& out, access_kind kind) {
   if (step == nullptr) step = &emit_access(out, address, results, values);
   set_shape(out, *step);
   step->manner = manner_of(out, kind);
+  step->loads_padding = out.instruction().has_unused_bytes;
   if (step->elements != results.size() + values.size() || out.has("async")) throw refusal{};
 }
 
@@ -98,6 +101,7 @@ void decode_atomic(builder& out, bool has_result) {
     step.elements = 1;
     step.offset += static_cast<std::int64_t>(element * step.element_bytes);
     step.manner = manner_of(out, access_kind::update);
+    step.manner.swaps = out.has("cas") || out.has("exch");
     step.manner.compares = out.has("cas");
     step.manner.wraps = out.has("inc");
     step.combine = find_atomic(out.instruction(), false);

@@ -73,6 +73,7 @@ void decode_fence(builder& out) {
   if (out.has("proxy") || out.has("mbarrier_init")) return;
   memory_manner& manner = out.emit(action::fence).manner;
   manner.reach = out.has("cta") || out.has("cluster") ? scope::block : scope::device;
+  manner.reaches_host = out.has("sys");
   manner.acquires = !out.has("release");
   manner.releases = !out.has("acquire");
 }

@@ -33,9 +33,12 @@ origin_id origin_of_load(const cursor& at, const memory_access& access, int lane
   const std::uint8_t* known = access.contents->known();
   while (known[offset] == 0xff) ++offset;
   if (const origin_id earlier = access.contents->origin_at(offset); earlier != 0) return earlier;
-  const std::span whole{known + access.offsets[lane], access.bytes};
+  const std::uint64_t first = access.offsets[lane];
+  const std::uint64_t end =
+      std::min(first + std::max<std::uint64_t>(access.bytes, at.step->object_after), access.contents->size());
+  const std::span whole{known + first - std::min<std::uint64_t>(first, at.step->object_before), known + end};
   const bool is_partly_known = std::ranges::find(whole, 0xff) != whole.end();
-  return origin_for(at, lane, &access) | (is_partly_known ? maybe_padding : 0);
+  return origin_for(at, lane, &access) | (is_partly_known || at.step->loads_padding ? maybe_padding : 0);
 }
 
 template <class Word>
@@ -112,8 +115,8 @@ void taint_update(const cursor& at, const memory_access& access, int lane, atomi
   storage& contents = *access.contents;
   const std::uint64_t offset = access.offsets[lane];
   const std::uint64_t in_old = unknown_at<Word>(contents, offset);
-  const std::uint64_t in_operand = static_cast<Word>(at.frame.unknown_bits(step.sources[1], lane));
-  const std::uint64_t in_replacement = static_cast<Word>(at.frame.unknown_bits(step.sources[2], lane));
+  const auto in_operand = static_cast<Word>(at.frame.unknown_bits(step.sources[1], lane));
+  const auto in_replacement = static_cast<Word>(at.frame.unknown_bits(step.sources[2], lane));
   const origin_id of_old = in_old == 0 ? 0 : origin_of_load(at, access, lane, offset);
   const origin_id of_given = at.frame.origin(step.sources[in_operand != 0 ? 1 : 2], lane);
 
@@ -155,11 +158,21 @@ void update(const cursor& at, memory_access& access) {
   });
 }
 
-// Gives the turn to others who poll the address, if there are any.
-void let_pollers_look(const cursor& at, std::uint64_t address) {
-  if (at.grid.awaited_addresses.empty() || !at.grid.awaited_addresses.contains(address)) return;
+void give_way(const cursor& at) {
   ++at.grid.wakings;
   for (group& lanes : at.owner.groups) lanes.has_yielded = &lanes == &at.active;
+}
+
+void let_pollers_look(const cursor& at, std::uint64_t address) {
+  if (!at.grid.awaited_addresses.empty() && at.grid.awaited_addresses.contains(address)) give_way(at);
+}
+
+// A swap may have taken a lock. Letting others take theirs first shows locks that are taken in different
+// orders.
+void preempt_after_swap(const cursor& at, const memory_access& access) {
+  if (!access.manner.swaps || access.changed == 0 || at.grid.preemptions_left == 0) return;
+  --at.grid.preemptions_left;
+  give_way(at);
 }
 
 void note_poll(const cursor& at, const memory_access& access, const row& addresses) {
@@ -189,6 +202,7 @@ void access_words(const cursor& at, const row& addresses, lane_mask lanes) {
       update<Word>(at, access);
     if (manner.how == strength::plain) return;
     if (manner.kind != access_kind::write && manner.uses_result) note_poll(at, access, addresses);
+    preempt_after_swap(at, access);
     each_lane(access.changed, [&](int lane) { let_pollers_look(at, addresses[lane]); });
   });
 }

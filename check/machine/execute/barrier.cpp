@@ -85,7 +85,7 @@ void arrive_at_barrier(const cursor& at) {
   const int leader = first_lane(at.lanes);
   const auto number = static_cast<int>(at.source(0)[leader] % barriers_per_block);
   if (lanes_where(at.lanes,
-                  [&](int lane) { return at.source(0)[lane] % barriers_per_block != unsigned(number); }) != 0)
+                  [&](int lane) { return (at.source(0)[lane] ^ number) % barriers_per_block != 0; }) != 0)
     at.refuse("lanes of one warp that name different barriers");
   barrier& meeting = at.home.barriers[number];
   meeting.arrived[at.owner.index] |= at.lanes;

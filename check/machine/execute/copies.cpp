@@ -22,7 +22,8 @@ void read_sources(const cursor& at, const row& addresses, lane_mask lanes, const
       const std::uint64_t offset = access.offsets[lane];
       std::copy_n(contents.bytes() + offset, access.bytes, copy.data.begin() + into);
       for (std::uint32_t byte = 0; byte < access.bytes && contents.known() != nullptr; ++byte) {
-        if ((copy.known[into + byte] = contents.known()[offset + byte]) == 0xff) continue;
+        copy.known[into + byte] = contents.known()[offset + byte];
+        if (copy.known[into + byte] == 0xff) continue;
         copy.origin = contents.origin_at(offset + byte);
         if (copy.origin == 0) copy.origin = origin_for(at, lane, &access) | maybe_padding;
       }

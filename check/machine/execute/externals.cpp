@@ -13,7 +13,6 @@ namespace muster::check {
 namespace {
 
 constexpr const char* heap_maker = "malloc in a kernel";
-constexpr std::uint64_t largest_heap_block = std::uint64_t{1} << 32;
 
 // One lane's view of a call: its rows hold the result, if there is one, and then the arguments.
 class external_call {
@@ -154,9 +153,13 @@ void print(const external_call& call) {
 
 void allocate(const cursor& at, const external_call& call) {
   const std::uint64_t bytes = call.argument(1);
-  call.give(bytes > largest_heap_block
-                ? 0
-                : at.grid.machine.global.allocate(memory_kind::device, bytes, heap_maker).address);
+  device& machine = at.grid.machine;
+  const bool fits =
+      bytes <= at.grid.config.heap_bytes && machine.heap_bytes_used <= at.grid.config.heap_bytes - bytes;
+  call.give(fits ? machine.global.allocate(memory_kind::device, bytes, heap_maker).address : 0);
+  if (!fits) return;
+  machine.heap_bytes_used += bytes;
+  at.note_change();
 }
 
 void release(const cursor& at, int lane, std::uint64_t address) {
@@ -165,6 +168,7 @@ void release(const cursor& at, int lane, std::uint64_t address) {
   if (block != nullptr && block->address == address && !block->is_freed && block->maker == heap_maker) {
     at.grid.tell(&observer::freeing, *block);
     at.grid.last_allocation = nullptr;
+    at.grid.machine.heap_bytes_used -= block->size();
     at.grid.machine.global.release(*block);
     return;
   }

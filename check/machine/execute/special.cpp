@@ -22,6 +22,9 @@ std::uint64_t uniform_value(const cursor& at, special name) {
     case active_lanes:
       return at.lanes;
     case special::clock:
+      if (at.active.path->depth != 0 ||
+          at.step->results[0] < static_cast<slot>(at.active.path->function->end_steering_row))
+        ++at.grid.timed_decisions;
       return at.grid.machine.clock += ticks_per_reading;
     case back_off_clock:
       at.grid.reads_back_off_clock = true;
@@ -35,6 +38,7 @@ std::uint64_t uniform_value(const cursor& at, special name) {
     case all_shared_bytes:
       return config.entry->static_shared_bytes + config.dynamic_shared_bytes;
     case workspace_high:
+      at.grid.lacks_workspace = config.grid_workspace == 0;
       return config.grid_workspace >> 32;
     default:
       return config.grid_workspace & low_bits(32);

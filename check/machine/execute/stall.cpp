@@ -50,7 +50,7 @@ bool repeats_itself(grid_state& grid, block& resident, std::uint64_t rounds) {
   for (std::uint64_t round = 1; round <= rounds && !repeats; ++round) {
     for (warp& member : resident.warps) take_turn(grid, resident, member, no_end);
     if (grid.changes != changes) break;
-    const std::uint64_t hash = hash_of(resident);
+    const std::uint64_t hash = mixed(hash_of(resident), grid.timed_decisions);
     repeats = round > 1 && hash == saved;
     if (std::has_single_bit(round)) saved = hash;
   }

@@ -107,6 +107,9 @@ struct grid_state {
   bool is_probing = false;  // every loop then yields
 
   bool reads_back_off_clock = false;
+  bool lacks_workspace = false;       // it has looked for that of a cooperative launch
+  std::uint64_t timed_decisions = 0;  // readings of the clock that may end a loop
+  std::uint64_t preemptions_left = 0;
 
   // Once one of these changes, all who poll it look before any of them goes on. Otherwise they might see a
   // later release too, which would hide a missing barrier.

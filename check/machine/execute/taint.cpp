@@ -48,7 +48,12 @@ origin_id origin_in_lane(const cursor& at, const lane_operands& values, const so
     while (marks[from][lane] == 0) ++from;
   const spread how = step.math.spreads;
   const bool computes = how == spread::everywhere || how == spread::upward || how == spread::equality;
-  return at.frame.origin(step.sources[from], lane) & (computes ? ~maybe_padding : ~origin_id{0});
+  const origin_id source = at.frame.origin(step.sources[from], lane);
+  // Setting a bit-field clears its bits with a mask that keeps the top ones, where the padding is.
+  const bool sets_field = how == spread::bit_and && is_constant(step.sources[1]) &&
+                          ((*values.sources[1])[lane] >> (step.math.source_types[1].bits - 1) & 1) != 0;
+  if (sets_field) return source | maybe_padding;
+  return computes ? source & ~maybe_padding : source;
 }
 
 // Runs the operation on the marks in place of the data.
@@ -67,6 +72,27 @@ void move_marks(const operation& step, lane_operands operands, const source_mark
     each_lane(misguided, [&](int lane) { moved[number][lane] = every_bit; });
 }
 
+// The lanes whose one tainted source makes no difference, as when it is multiplied by zero.
+lane_mask unaffected_lanes(const operation& step, lane_operands operands, const source_marks& marks) {
+  source_marks flipped{};
+  row as_is;
+  row otherwise;
+  operands.results[0] = &as_is;
+  step.math.run(operands);
+  per_lane<int> tainted_sources{};
+  for (int number = 0; number < step.source_count; ++number) {
+    each_lane(operands.lanes, [&](int lane) {
+      flipped[number][lane] = (*operands.sources[number])[lane] ^ marks[number][lane];
+      tainted_sources[lane] += marks[number][lane] != 0 ? 1 : 0;
+    });
+    operands.sources[number] = &flipped[number];
+  }
+  operands.results[0] = &otherwise;
+  step.math.run(operands);
+  return lanes_where(operands.lanes,
+                     [&](int lane) { return tainted_sources[lane] == 1 && as_is[lane] == otherwise[lane]; });
+}
+
 void spread_marks(const cursor& at, lane_operands operands, lane_mask suspects) {
   const operation& step = *at.step;
   source_marks marks;  // NOLINT(*-member-init): only the suspects' lanes are read
@@ -83,6 +109,8 @@ void spread_marks(const cursor& at, lane_operands operands, lane_mask suspects) 
   const bool moves = step.math.spreads == spread::moved;
   operands.lanes = tainted;
   if (moves && tainted != 0) move_marks(step, operands, marks, moved);
+  if (step.math.spreads == spread::upward && step.result_count == 1 && tainted != 0)
+    tainted &= ~unaffected_lanes(step, operands, marks);
   each_lane(tainted, [&](int lane) {
     const origin_id from = origin_in_lane(at, operands, marks, lane);
     const std::uint64_t bits =

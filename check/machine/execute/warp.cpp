@@ -309,7 +309,9 @@ void control(cursor& at) {
       settle_collectives(at.grid, at.home, at.owner);
       break;
     case action::trap:
-      at.grid.stop(at.who(at.lanes), progress::trapped, "it executed a trap");
+      at.grid.stop(at.who(at.lanes), progress::trapped,
+                   at.grid.lacks_workspace ? "it syncs its grid, which needs cudaLaunchCooperativeKernel"
+                                           : "it executed a trap");
     default:
       at.refuse(lanes.path->function->refusals[at.step->target]);
   }

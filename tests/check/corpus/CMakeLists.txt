@@ -55,7 +55,7 @@ endfunction()
 add_corpus_test(classic test_classic.py)
 
 # These files are slow to compile, or about the host's calls, which -G doesn't change.
-set(debug_only_in_full cooperative copies messages split_barriers streams)
+set(debug_only_in_full cooperative copies host messages split_barriers streams)
 file(GLOB case_sources CONFIGURE_DEPENDS cases/*.cu)
 foreach(source IN LISTS case_sources)
   add_corpus_program(${source} 90 quick)

@@ -1,5 +1,7 @@
-"""Takes each barrier, atomic and memory order out of muster's kernels in turn. muster-check must find an error
-in the GPU tests every time, and none when nothing is taken out."""
+"""Takes each barrier, atomic and memory order out of muster's kernels in turn.
+
+muster-check must find an error in the GPU tests every time, and none when nothing is taken out.
+"""
 
 import argparse
 import json
@@ -7,6 +9,7 @@ import os
 import re
 import subprocess
 import sys
+from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,6 +17,13 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
 COPIED = ["CMakeLists.txt", "cmake", "include", "samples", "src", "tests"]
 ERRORS_FOUND = 1
+SHARDS = 23
+
+# Taking these out breaks nothing today.
+HARMLESS = {
+    # CUB asks for this barrier, though its sort happens to start with one.
+    ("src/keep_strongest/keep_strongest_gpu.cu", "__syncthreads()"),
+}
 
 # What is replaced, and by what. An atomic that switches.cuh lacks stops the build, and is added there.
 CHANGES = {
@@ -27,13 +37,16 @@ CHANGES = {
 }
 
 
+Mutant = namedtuple("Mutant", ["file", "line", "code"])
+
+
 def with_switches(name, text, mutants):
     """The source with each mutation in place, after adding their descriptions to `mutants`."""
     for pattern, change in CHANGES.items():
 
         def switched(found, change=change):
             line = found.string.count("\n", 0, found.start()) + 1
-            mutants.append(f"{name}:{line}: {found[0].rstrip('(;')}")
+            mutants.append(Mutant(name, line, found[0].rstrip("(;")))
             return change(found, len(mutants) - 1)
 
         text = re.sub(pattern, switched, text)
@@ -42,7 +55,7 @@ def with_switches(name, text, mutants):
 
 def write_sources(folder):
     """Leaves alone the files that haven't changed, so that a second run builds little."""
-    mutants = ["nothing"]
+    mutants = [Mutant("anywhere", 0, "nothing")]
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", *COPIED]
     for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
         contents = (ROOT / name).read_bytes()
@@ -68,18 +81,29 @@ def build(folder):
     return folder / "build/bin/muster-tests"
 
 
-def run(checker, tests, number):
+def run_shard(checker, tests, number, shard):
     """The exit status, and the rules that were broken."""
     report = tests.with_name(f"mutant-{number}.sarif")
-    options = ["--schedules", "1", "--multiprocessors", "4", "--time-limit", "120", "--sarif", report]
+    options = ["--schedules", "1", "--multiprocessors", "4", "--time-limit", "20", "--sarif", report]
     chosen = ["--gtest_filter=*Cuda*:-*Large*:Huge.*", "--gtest_fail_fast"]
-    environment = os.environ | {"MUSTER_MUTANT": str(number), "MUSTER_TEST_REQUIRE_GPU": "1"}
+    settings = {
+        "MUSTER_MUTANT": number,
+        "MUSTER_TEST_REQUIRE_GPU": 1,
+        "GTEST_TOTAL_SHARDS": SHARDS,
+        "GTEST_SHARD_INDEX": shard,
+    }
+    environment = os.environ | {name: str(value) for name, value in settings.items()}
     done = subprocess.run(
         [checker, *options, "--", tests, *chosen], env=environment, capture_output=True, check=False
     )
-    return done.returncode, sorted(
-        {result["ruleId"] for result in json.loads(report.read_text())["runs"][0]["results"]}
-    )
+    results = json.loads(report.read_text())["runs"][0]["results"]
+    return done.returncode, sorted({result["ruleId"] for result in results})
+
+
+def run(checker, tests, number):
+    """The first verdict that isn't clean. A few tests at a time, since one error is enough."""
+    verdicts = (run_shard(checker, tests, number, shard) for shard in range(SHARDS))
+    return next((verdict for verdict in verdicts if verdict[0] != 0), (0, []))
 
 
 def main():
@@ -94,10 +118,11 @@ def main():
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         verdicts = pool.map(lambda number: run(options.checker, tests, number), range(len(mutants)))
         for number, (status, rules) in enumerate(verdicts):
-            is_right = status == (ERRORS_FOUND if number else 0)
+            file, line, code = mutants[number]
+            is_right = status == (0 if number == 0 or (file, code) in HARMLESS else ERRORS_FOUND)
             failures += not is_right
             print(
-                f"{'ok    ' if is_right else 'FAILED'} without {mutants[number]}: status {status} {' '.join(rules)}",
+                f"{'ok    ' if is_right else 'FAILED'} without {code} at {file}:{line}: status {status} {' '.join(rules)}",
                 flush=True,
             )
     print(f"{len(mutants) - 1} mutants, {failures} wrong verdicts")

@@ -12,6 +12,13 @@
 namespace {
 
 __global__ void increment(int* value) { ++*value; }
+__global__ void let_next_start_and_increment(int* value) {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+  ++*value;
+}
+
 __global__ void fail() { __trap(); }
 __global__ void __cluster_dims__(2) in_clusters() {}
 __global__ void say_hello() { printf("hello\n"); }
@@ -61,7 +68,7 @@ void launch_early(int* value, cudaStream_t stream) {
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{1, 1, 0, stream, &early, 1};
-  cudaLaunchKernelEx(&config, increment, value);
+  cudaLaunchKernelEx(&config, let_next_start_and_increment, value);
 }
 
 template <class Enqueue>
