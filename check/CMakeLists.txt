@@ -24,6 +24,9 @@ add_check_layer(detectors detectors muster-check-machine muster-check-report)
 # Every floating-point step is rounded by itself. The other two flags change no result, and let loops vectorise.
 target_compile_options(muster-check-arithmetic PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno)
 
+# A record's three words are quicker in ordinary registers than packed into a vector one.
+target_compile_options(muster-check-detectors PRIVATE -fno-tree-slp-vectorize)
+
 # The stand-in runtime is written against the toolkit's headers.
 if(MUSTER_HAS_CUDA)
   add_subdirectory(runtime)

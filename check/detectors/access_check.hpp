@@ -100,6 +100,8 @@ class access_check {
   void overwrite(strong_cell& cell, record now);
   void check_among_strong(const viewpoint& view, const strong_cell& cell, record now, bool writes);
   void observe(const viewpoint& view, strong_cell& cell, record now, bool writes);
+  void count(shadow& cells);
+  void remember_write(const viewpoint& view, strong_cell& cell, record now);
   void write_strongly(const viewpoint& view, strong_cell& cell, record now);
   record_kind volatile_kind(recent_reads& recent, record now, bool writes) const;
   [[nodiscard]] bool has_observed(const strong_cell& cell, int which, record now, bool and_fenced) const;

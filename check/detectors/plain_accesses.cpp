@@ -53,16 +53,18 @@ void access_check::read(shadow& cells) {
                          if (page.writes != nullptr) check_write(from, page.writes[cell], now);
                          if (page.strong != nullptr) [[unlikely]]
                            check_strong_writes(page.strong[cell], now);
-                         record_pair& reads = page.ensure(page.reads)[cell];
-                         if (from.knows(reads[0], now)) {
-                           reads[0] = now;
-                         } else if (from.knows(reads[1], now)) {
-                           reads[1] = now;
-                         } else {
-                           if (from.distance(reads[0], now) > from.distance(reads[0], reads[1]))
-                             std::swap(reads[1], now);
-                           if (keeps_all) cells.keep_read(page, cell, now);
+                         record& first = page.ensure(page.reads)[cell];
+                         if (from.knows(first, now)) {
+                           first = now;
+                           return;
                          }
+                         record& second = page.ensure(page.second_reads)[cell];
+                         if (from.knows(second, now)) {
+                           second = now;
+                           return;
+                         }
+                         if (from.distance(first, now) > from.distance(first, second)) std::swap(second, now);
+                         if (keeps_all) cells.keep_read(page, cell, now);
                        });
 }
 

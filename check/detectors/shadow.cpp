@@ -16,6 +16,7 @@ void repeat_each(shadow_page::plane<Cell>& cells, std::size_t count, unsigned do
 void shadow_page::split(unsigned shift) {
   repeat_each(writes, cells(), cell_shift_ - shift);
   repeat_each(reads, cells(), cell_shift_ - shift);
+  repeat_each(second_reads, cells(), cell_shift_ - shift);
   repeat_each(more_reads, cells(), cell_shift_ - shift);
   repeat_each(strong, cells(), cell_shift_ - shift);
   cell_shift_ = shift;

@@ -92,7 +92,8 @@ class shadow_page {
   }
 
   plane<record> writes;
-  plane<record_pair> reads;
+  plane<record> reads;
+  plane<record> second_reads;       // these two make a record_pair
   plane<std::uint16_t> more_reads;  // where each cell's list starts
   plane<strong_cell> strong;
 
@@ -123,7 +124,9 @@ class shadow {
   template <class Visit>
   void for_each_read(const shadow_page& page, std::size_t cell, Visit visit) const {
     if (page.reads == nullptr) return;
-    for (const record read : page.reads[cell]) visit(read);
+    visit(page.reads[cell]);
+    if (page.second_reads == nullptr) return;
+    visit(page.second_reads[cell]);
     if (page.more_reads == nullptr) return;
     for (std::uint16_t link = page.more_reads[cell]; link != 0; link = more_reads_[link - 1].next)
       visit(more_reads_[link - 1].read);

@@ -115,21 +115,47 @@ inline void access_check::observe(const viewpoint& view, strong_cell& cell, reco
   }
 }
 
-inline void access_check::write_strongly(const viewpoint& view, strong_cell& cell, record now) {
+[[gnu::always_inline]] inline void access_check::remember_write(const viewpoint& view, strong_cell& cell,
+                                                                record now) {
   if (cell.key == 0) cell.key = past_.new_cell_key();
-  const bool is_own = cell.last_change.block == now.block && cell.last_change.thread() == now.thread();
-  if (manner_.kind == access_kind::write && !is_own) end_release_sequence(cell);
   ++cell.version;
   if (const std::optional<int> which = slot_for(view, cell.writes, now)) {
     cell.writes[*which] = now;
     cell.write_versions[*which] = cell.version;
   }
   if (has_changed_memory(now)) cell.last_change = now;
+}
+
+inline void access_check::write_strongly(const viewpoint& view, strong_cell& cell, record now) {
+  const bool is_own = cell.last_change.block == now.block && cell.last_change.thread() == now.thread();
+  if (manner_.kind == access_kind::write && !is_own) end_release_sequence(cell);
+  remember_write(view, cell, now);
   if (manner_.releases || order_.has_clocks()) order_.release(now.thread(), cell, manner_);
+}
+
+// An atomic that only counts, in a block that has never fenced, neither acquires nor releases.
+void access_check::count(shadow& cells) {
+  const viewpoint from = view();
+  for_each_cell_in_order(cells, [&](shadow_page& page, std::size_t index, record now) {
+    strong_cell& cell = page.ensure(page.strong)[index];
+    if (page.writes != nullptr) check_write(from, page.writes[index], now);
+    check_reads(from, cells, page, index, now);
+    const bool is_among_its_like = cell.writes[0].kind() == device_write &&
+                                   cell.writes[1].kind() == device_write && cell.reads[0].block == 0;
+    if (!is_among_its_like) [[unlikely]]
+      check_among_strong(from, cell, now, true);
+    remember_write(from, cell, now);
+  });
 }
 
 void access_check::synchronise(shadow& cells, std::span<recent_reads> volatile_reads) {
   const bool observes = manner_.kind != access_kind::write && (manner_.uses_result || manner_.acquires);
+  const bool only_counts =
+      stamp_.kind() == device_write && manner_.kind == access_kind::update && !manner_.compares;
+  if (only_counts && !observes && !manner_.releases && !order_.has_clocks()) {
+    count(cells);
+    return;
+  }
   const record_kind read_kind = kind_of(manner_, false);
   viewpoint from = view();
   for_each_cell_in_order(cells, [&](shadow_page& page, std::size_t index, record now) {
