@@ -55,11 +55,11 @@ __global__ void tally_each_channel(bin_counts_view counts, voting_plan plan, int
 
 // Straight after the merge, each thread overwrites a counter that another has merged.
 __global__ void tally_and_overwrite(bin_counts_view counts, voting_plan plan) {
-  extern __shared__ std::uint32_t dynamic_counters[];
-  tally votes{dynamic_counters, counter_count, counts};
+  __shared__ std::uint32_t counters[counter_count];
+  tally votes{counters, counts};
   plan.cast(votes);
   votes.merge();
-  dynamic_counters[counter_count - 1 - threadIdx.x] = 1;
+  counters[counter_count - 1 - threadIdx.x] = 1;
 }
 
 testing::AssertionResult tally_matches(cuda_context& gpu, dim3 block, const voting_plan& plan) {
@@ -99,8 +99,7 @@ TEST_F(CudaTally, CountersAreTheCallersOnceMerged) {
   const dim3 block{counter_count};
   const voting_plan plan{counter_count, 1};
   const bin_counts counts{gpu(), plan.bins};
-  tally_and_overwrite<<<block_count, block, counter_count * sizeof(std::uint32_t), gpu().stream()>>>(counts,
-                                                                                                     plan);
+  tally_and_overwrite<<<block_count, block, 0, gpu().stream()>>>(counts, plan);
   EXPECT_TRUE(same_totals(counts.fetch_sync(gpu()), plan.totals(block)));
 }
 

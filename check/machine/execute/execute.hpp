@@ -16,6 +16,9 @@ bool take_turn(grid_state& grid, block& home, warp& owner, std::uint64_t operati
 // Lets some of a waiting group's lanes go on. This may move the warp's groups.
 void resume(warp& owner, std::size_t group_index, lane_mask lanes);
 
+// calls.cpp: this may move the warp's groups and rows.
+void call(cursor& at);
+
 // taint.cpp
 void spread_taint(const cursor& at, const lane_operands& operands);
 void check_initialised(const cursor& at, slot value, unsigned bits, lane_mask lanes, use how);
@@ -53,6 +56,7 @@ void for_each_part(const cursor& at, const row& addresses, lane_mask lanes, std:
 // local.cpp: `offset` counts bytes from the start of the path's frame.
 void load_from_frame(const cursor& at, const call_path& path, std::uint64_t offset, lane_mask lanes);
 void store_to_frame(const cursor& at, const call_path& path, std::uint64_t offset, lane_mask lanes);
+void take_local_address(const cursor& at);
 void access_local(const cursor& at, const row& addresses, lane_mask lanes);
 
 // The call whose local memory holds these bytes, or null.

@@ -48,6 +48,13 @@ const call_path* local_owner(const call_path& from, std::uint64_t address, std::
   return path->depth == depth && is_inside ? path : nullptr;
 }
 
+void take_local_address(const cursor& at) {
+  const std::uint64_t address = local_window.first + start_of_plot(at.active.path->depth) + at.step->offset;
+  row& result = at.result(0);
+  for_lanes(at.lanes, [&](int lane) { result[lane] = address; });
+  at.clear_result_taints(at.lanes);
+}
+
 void load_from_frame(const cursor& at, const call_path& path, std::uint64_t offset, lane_mask lanes) {
   const operation& step = *at.step;
   const frame_view memory{at.grid, at.owner, path};

@@ -8,7 +8,6 @@ import re
 import pytest
 from verdict import HERE, WARNINGS, check, numbered_lines
 
-
 WALKTHROUGH = (HERE.parents[2] / "docs/faults.md").read_text()
 
 

@@ -121,10 +121,8 @@ def main():
             file, line, code = mutants[number]
             is_right = status == (0 if number == 0 or (file, code) in HARMLESS else ERRORS_FOUND)
             failures += not is_right
-            print(
-                f"{'ok    ' if is_right else 'FAILED'} without {code} at {file}:{line}: status {status} {' '.join(rules)}",
-                flush=True,
-            )
+            verdict = "ok    " if is_right else "FAILED"
+            print(verdict, f"without {code} at {file}:{line}: status {status}", *rules, flush=True)
     print(f"{len(mutants) - 1} mutants, {failures} wrong verdicts")
     return 1 if failures else 0
 
