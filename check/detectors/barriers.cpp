@@ -47,7 +47,7 @@ void barrier_detector::block_started(block_id block) {
   history.passes = 0;
   history.first_pass.clear();
   history.departures.clear();
-  history.last_accesses.assign((volume(config_.block) + warp_size - 1) / warp_size, {});
+  history.last_accesses.assign(warps_per_block(config_), {});
 }
 
 void barrier_detector::accessed(const memory_access& access) {

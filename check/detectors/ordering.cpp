@@ -36,7 +36,7 @@ block_order::block_order(const history& past, const past_launch& own, std::uint3
       own_(own),
       blocks_(volume(own.config.grid)),
       first_unordered_block_(first_unordered_block),
-      warps_((volume(own.config.block) + warp_size - 1) / warp_size) {}
+      warps_(warps_per_block(own.config)) {}
 
 void block_order::start(std::uint32_t block_number) {
   serial_ = own_.first_block + block_number;

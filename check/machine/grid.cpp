@@ -42,7 +42,7 @@ class default_floating_point {
 };
 
 std::vector<std::array<row, 3>> thread_indices_of(const launch& config) {
-  std::vector<std::array<row, 3>> indices((volume(config.block) + warp_size - 1) / warp_size);
+  std::vector<std::array<row, 3>> indices(warps_per_block(config));
   for (int thread = 0; thread < static_cast<int>(volume(config.block)); ++thread) {
     const dimensions index = name_of(config, 0, thread).thread;
     for (int axis = 0; axis < 3; ++axis) indices[thread / warp_size][axis][thread % warp_size] = index[axis];

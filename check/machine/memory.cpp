@@ -39,7 +39,6 @@ allocation& memory::adopt(void* first, std::uint64_t bytes, std::string maker, h
 }
 
 void memory::release(allocation& freed, host_stack freed_at) {
-  live_bytes_ -= freed.size();
   if (freed.contents.is_borrowed()) {
     allocations_.erase(allocations_.find(freed.address));  // it is ordinary host memory again
     return;
@@ -76,7 +75,6 @@ bool memory::is_device_address(std::uint64_t address) {
 }
 
 allocation& memory::insert(std::unique_ptr<allocation> made) {
-  live_bytes_ += made->size();
   return *(allocations_[made->address] = std::move(made));
 }
 

@@ -60,8 +60,6 @@ class memory {
   // Whether an address is in the range that device allocations come from, so that the host can't touch it.
   [[nodiscard]] static bool is_device_address(std::uint64_t address);
 
-  [[nodiscard]] std::uint64_t live_bytes() const { return live_bytes_; }
-
  private:
   allocation& insert(std::unique_ptr<allocation> made);
   std::uint64_t take_addresses(window within, std::uint64_t bytes);
@@ -69,7 +67,6 @@ class memory {
   std::map<std::uint64_t, std::unique_ptr<allocation>> allocations_;
   std::deque<std::uint64_t> freed_;  // oldest first
   std::map<std::uint64_t, std::uint64_t> used_of_window_;
-  std::uint64_t live_bytes_ = 0;
 };
 
 }  // namespace muster::check

@@ -17,6 +17,10 @@ inline constexpr int barriers_per_block = 16;
 
 using block_mask = std::array<lane_mask, most_warps>;  // a set of a block's threads
 
+inline std::size_t warps_per_block(const launch& config) {
+  return (volume(config.block) + warp_size - 1) / warp_size;
+}
+
 struct block_id {
   std::uint32_t number = 0;  // in the grid, with x running fastest
   std::uint32_t seat = 0;    // which of the resident blocks it is; seats are reused

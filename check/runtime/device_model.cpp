@@ -8,6 +8,8 @@
 
 #include "check/runtime/heap.hpp"
 
+#include "check/machine/addresses.hpp"
+
 namespace muster::check::runtime {
 namespace {
 
@@ -32,10 +34,6 @@ generation generation_of(int architecture) {
   for (const generation& each : generations)
     if (each.architecture <= architecture) newest = each;
   return newest;
-}
-
-constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
-  return (value + unit - 1) / unit * unit;
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ std::uint64_t unknown_at(const storage& contents, std::uint64_t offset) {
   return contents.known() == nullptr ? 0 : static_cast<Word>(~word_at<Word>(contents.known(), offset));
 }
 
-// Of the uninitialised bits in `bytes` bytes at `offset`, which the lane's access includes.
+// Of the first uninitialised byte from `offset` on, which the lane's access includes.
 origin_id origin_of_load(const cursor& at, const memory_access& access, int lane, std::uint64_t offset) {
   const std::uint8_t* known = access.contents->known();
   while (known[offset] == 0xff) ++offset;

@@ -10,8 +10,6 @@ namespace {
 
 using enum collective_kind;
 
-constexpr std::uint64_t every_bit = ~std::uint64_t{0};
-
 // What the waiting lanes bring, and what they take away.
 struct exchange {
   lane_mask waiting = 0;

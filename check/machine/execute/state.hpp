@@ -43,6 +43,8 @@ struct group {
   [[nodiscard]] const operation& step() const { return path->function->operations[next]; }
 };
 
+inline constexpr std::uint64_t every_bit = ~std::uint64_t{0};
+
 // The uninitialised bits of a row.
 struct taint {
   row bits;

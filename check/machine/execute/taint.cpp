@@ -7,8 +7,6 @@
 namespace muster::check {
 namespace {
 
-constexpr std::uint64_t every_bit = ~std::uint64_t{0};
-
 using source_marks = std::array<row, most_sources>;
 
 std::uint64_t spread_in_lane(const arithmetic& math, const lane_operands& values, const source_marks& marks,

@@ -1,4 +1,4 @@
-find_program(MUSTER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+include(pytest)
 
 # The host's code only sets each case up, so optimising it would just slow the build.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
@@ -17,8 +17,7 @@ add_dependencies(muster-check-corpus muster-check)
 
 # The arguments after the script go to pytest, and may end with add_test's CONFIGURATIONS.
 function(add_corpus_test name script)
-  add_test(NAME check.corpus.${name} COMMAND ${MUSTER_TEST_PYTHON} -B -m pytest -q -rfE --color=no --tb=short
-           -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  add_test(NAME check.corpus.${name} COMMAND ${MUSTER_PYTEST} --tb=short ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
   set_tests_properties(check.corpus.${name} PROPERTIES
     ENVIRONMENT MUSTER_CHECK=$<TARGET_FILE:muster-check> LABELS corpus TIMEOUT 900)
 endfunction()
