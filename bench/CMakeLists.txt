@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-add_executable(muster-bench main.cpp report.cpp frames.cpp cpu.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(muster-bench ${sources})
 muster_warnings(muster-bench)
 muster_link_opencv(muster-bench core imgproc features2d)
 target_compile_definitions(muster-bench PRIVATE MUSTER_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>)
@@ -15,7 +16,8 @@ if(TARGET muster-check)
 endif()
 
 if(MUSTER_HAS_CUDA)
-  target_sources(muster-bench PRIVATE gpu.cu gpu_append.cu gpu_fast.cu gpu_histogram.cu gpu_select.cu)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS *.cu)
+  target_sources(muster-bench PRIVATE ${gpu_sources})
 
   # NPP is a peer where it is installed. It may lie outside the toolkit, on CMAKE_PREFIX_PATH.
   find_path(MUSTER_NPP_INCLUDE_DIR npp.h HINTS ${CUDAToolkit_INCLUDE_DIRS})

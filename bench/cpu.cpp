@@ -1,5 +1,7 @@
 // The CPU paths beside OpenCV's, one thread against one and all against all.
 
+#include "cpu.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <opencv2/features2d.hpp>
@@ -8,8 +10,6 @@
 #include "frames.hpp"
 #include "muster/adapters/opencv.hpp"
 #include "muster/muster.hpp"
-#include "report.hpp"
-#include "timing.hpp"
 
 namespace muster::bench {
 namespace {
@@ -22,17 +22,6 @@ struct operation {
   // Checks muster's result, and returns its time and OpenCV's.
   std::pair<double, peer> (*measure)(cpu_context&, const cv::Mat&);
 };
-
-// Other work on the machine comes and goes, so the two take turns, and each keeps its best median.
-std::pair<double, peer> time_both(const work_function& ours, const char* name, const work_function& theirs) {
-  constexpr int turns = 3;
-  std::pair result{HUGE_VAL, peer{name, HUGE_VAL}};
-  for (int turn = 0; turn < turns; ++turn) {
-    result.first = std::min(result.first, median_time([&] { return wall_time(ours); }));
-    result.second.time = std::min(result.second.time, median_time([&] { return wall_time(theirs); }));
-  }
-  return result;
-}
 
 std::pair<double, peer> measure_fast(cpu_context& cpu, const cv::Mat& frame) {
   const list<keypoint> corners{cpu, static_cast<std::int64_t>(frame.total() / 4)};
@@ -80,17 +69,34 @@ void bench_operation(report& results, cpu_context& cpu, const operation& timed) 
 
 }  // namespace
 
-void bench_cpu(report& results) {
+// Other work on the machine comes and goes, so the two take turns, and each keeps its best median.
+std::pair<double, peer> time_both(const work_function& ours, const char* name, const work_function& theirs) {
+  constexpr int turns = 3;
+  std::pair result{HUGE_VAL, peer{name, HUGE_VAL}};
+  for (int turn = 0; turn < turns; ++turn) {
+    result.first = std::min(result.first, median_time([&] { return wall_time(ours); }));
+    result.second.time = std::min(result.second.time, median_time([&] { return wall_time(theirs); }));
+  }
+  return result;
+}
+
+void on_one_thread_and_all(report& results, const std::string& section, const std::string& title,
+                           const std::function<void(cpu_context&)>& add_rows) {
   for (const int threads : {1, 0}) {
     cpu_context cpu{threads};
-    if (!results.begin(
-            "cpu", threads == 1 ? "CPU, one thread" : "CPU, " + std::to_string(cpu.threads()) + " threads"))
-      return;
+    const std::string count = threads == 1 ? "one thread" : std::to_string(cpu.threads()) + " threads";
+    if (!results.begin(section, title + ", " += count)) return;
     cv::setNumThreads(cpu.threads());
+    add_rows(cpu);
+  }
+}
+
+void bench_cpu(report& results) {
+  on_one_thread_and_all(results, "cpu", "CPU", [&](cpu_context& cpu) {
     bench_operation(results, cpu, {"FAST", 2, false, measure_fast});
     bench_operation(results, cpu, {"histogram", 1.2, false, measure_histogram});
     bench_operation(results, cpu, {"points of edges", 2, true, measure_points});
-  }
+  });
 }
 
 }  // namespace muster::bench

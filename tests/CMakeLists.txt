@@ -17,7 +17,7 @@ endif()
 set(skip_status 77)
 add_executable(muster-tests ${sources} ${either_sources} ${gpu_sources})
 muster_warnings(muster-tests)
-muster_link_opencv(muster-tests core features2d)
+muster_link_opencv(muster-tests core imgproc features2d)
 target_include_directories(muster-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(muster-tests PRIVATE muster::muster muster-samples GTest::gtest rapidcheck hwy::hwy Threads::Threads)
 target_compile_definitions(muster-tests PRIVATE

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "muster/detail/owner.hpp"
+#include "muster/image.hpp"
 
 namespace muster {
 
@@ -65,6 +65,11 @@ class bin_counts_view {
     detail::check_part("channel: pick a frame() first; the frames", 0, batch_, 1);
     detail::check_part("channel", index, 1, channels_);
     return {row(index), memory_, bins_};
+  }
+
+  /// The bins as pixels, with a row for each channel: for downloading or drawing a Hough accumulator.
+  [[nodiscard]] MUSTER_HOST_DEVICE image_view<std::uint64_t> as_image() const {
+    return {data_, memory_, {bins_, channels_, batch_}, row_words() * std::int64_t{sizeof(std::uint64_t)}};
   }
 
   /// Waits, and returns the counts of one channel and one frame. Throws error_code::incomplete if they were

@@ -131,6 +131,27 @@ void call::check_image(const char* name, const region& image) const {
   check(name, image);
 }
 
+void call::check_output_image(const char* name, const region& output, extent size) const {
+  check_image(name, output);
+  if (output.width != size.width || output.height != size.height || output.batch != size.batch) {
+    fail(error_code::invalid_argument,
+         message(name, " is ", output.width, " x ", output.height, " in a batch of ", output.batch,
+                 ", but needs ", size.width, " x ", size.height, " in a batch of ", size.batch));
+  }
+  if (output.empty()) return;
+  // Whole frames follow each other, or else whole sets of one row from each frame do.
+  const auto repeats = [](std::int64_t stride, int count) { return count > 1 && stride == 0; };
+  const auto nest = [&](std::int64_t inner, int inner_count, std::int64_t outer, int outer_count) {
+    return outer_count == 1 || std::abs(outer) >= std::abs(inner) * (inner_count - 1) + output.row_bytes();
+  };
+  if (repeats(output.row_stride, output.height) || repeats(output.frame_stride, output.batch) ||
+      !(nest(output.row_stride, output.height, output.frame_stride, output.batch) ||
+        nest(output.frame_stride, output.batch, output.row_stride, output.height))) {
+    fail(error_code::overlap, message(name, " overlaps itself, with a row stride of ", output.row_stride,
+                                      " bytes and a frame stride of ", output.frame_stride));
+  }
+}
+
 void call::check_samples(const char* name, const any_view& view, int most_channels) const {
   if (view.type() < sample_type::uint8 || view.type() > sample_type::float32) {
     fail(error_code::invalid_argument,

@@ -57,6 +57,9 @@ class call {
   // check or check_image, and the type and the number of channels are supported.
   void check_samples(const char* name, const any_view& view, int most_channels) const;
 
+  // check_image, and the output has the input's extent, and no two of its pixels share memory.
+  void check_output_image(const char* name, const region& output, extent size) const;
+
   // Returns a view with a frame for each of the input's, or one with null data if there is no mask.
   [[nodiscard]] mask_view check_mask(const mask_view& mask, const region& input, bool input_is_image) const;
 

@@ -37,6 +37,32 @@ __device__ T atomic_or(int number, T* word, T bits) {
 }
 
 template <class T>
+__device__ T atomic_and(int number, T* word, T bits) {
+  return chosen == number ? update(word, [&](T old) { return old & bits; }) : atomicAnd(word, bits);
+}
+
+template <class T>
+__device__ T atomic_min(int number, T* word, T value) {
+  return chosen == number ? update(word, [&](T old) { return min(old, value); }) : atomicMin(word, value);
+}
+
+template <class T>
+__device__ T atomic_max(int number, T* word, T value) {
+  return chosen == number ? update(word, [&](T old) { return max(old, value); }) : atomicMax(word, value);
+}
+
+template <class T>
+__device__ T atomic_exch(int number, T* word, T value) {
+  return chosen == number ? update(word, [&](T) { return value; }) : atomicExch(word, value);
+}
+
+template <class T>
+__device__ T atomic_cas(int number, T* word, T expected, T value) {
+  return chosen == number ? update(word, [&](T old) { return old == expected ? value : old; })
+                          : atomicCAS(word, expected, value);
+}
+
+template <class T>
 __device__ T atomic_inc(int number, T* word, T limit) {
   return chosen == number ? update(word, [&](T old) { return old >= limit ? 0 : old + 1; })
                           : atomicInc(word, limit);

@@ -1,0 +1,22 @@
+#pragma once
+
+// What the CPU sections share.
+
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "muster/context.hpp"
+#include "report.hpp"
+#include "timing.hpp"
+
+namespace muster::bench {
+
+// muster's time and its peer's.
+std::pair<double, peer> time_both(const work_function& ours, const char* name, const work_function& theirs);
+
+// Makes two tables, with OpenCV held to as many threads as the context has.
+void on_one_thread_and_all(report& results, const std::string& section, const std::string& title,
+                           const std::function<void(cpu_context&)>& add_rows);
+
+}  // namespace muster::bench
