@@ -2,14 +2,15 @@
 
 #include <cstdint>
 
+#include "core/ranking.hpp"
 #include "core/sample_keys.hpp"
 #include "muster/detail/call.hpp"
 
 namespace muster::detail {
 
 // A keypoint's bits, rearranged so that the output's order is plain integer order. It tells apart any two
-// keypoints whose bytes differ, so every correct sort agrees.
-struct keypoint_key {
+// keypoints whose bytes differ, so every correct sort agrees. A GPU loads it with one instruction.
+struct alignas(16) keypoint_key {
   std::uint32_t weakness;
   std::uint32_t y;
   std::uint32_t x;
@@ -24,34 +25,18 @@ struct keypoint_key {
     return {float_of_key(x), float_of_key(y), float_of_key(positive_infinity_key - weakness)};
   }
 
-  // Whether this goes before `other`, with no branch. Equal keys count if `or_equal` is 1.
-  [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const keypoint_key& other,
-                                                 std::uint32_t or_equal = 0) const {
+  [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const keypoint_key& other) const {
     const std::uint64_t major = std::uint64_t{weakness} << 32 | y;
     const std::uint64_t other_major = std::uint64_t{other.weakness} << 32 | other.y;
-    return major == other_major ? x < std::uint64_t{other.x} + or_equal : major < other_major;
+    return major == other_major ? x < other.x : major < other_major;
   }
 };
 
-// One checked keep_strongest, of one frame or more.
-struct strongest_job {
-  list_view<const keypoint> input;
-  list_view<keypoint> output;
-  std::int64_t count = 0;
-
-  // The most items that a frame's output stores.
-  [[nodiscard]] MUSTER_HOST_DEVICE std::int64_t room() const {
-    return smaller(count, smaller(input.capacity(), output.capacity()));
-  }
-
-  [[nodiscard]] MUSTER_HOST_DEVICE list_state state_of(int frame) const {
-    const list_view<const keypoint> items = input.frame(frame);
-    return {.found = static_cast<std::uint64_t>(smaller(count, items.stored())),
-            .incomplete = items.whole() ? 0U : 1U};
-  }
+struct keypoint_maker {
+  MUSTER_HOST_DEVICE keypoint operator()(int /*frame*/, const keypoint_key& key) const { return key.item(); }
 };
 
-void keep_strongest_on_cpu(call& call, const strongest_job& job);
-void keep_strongest_on_gpu(call& call, const strongest_job& job);
+void keep_strongest_on_gpu(const call& call, const ranking<keypoint_key>& order,
+                           list_view<const keypoint> input, list_view<keypoint> strongest);
 
 }  // namespace muster::detail

@@ -20,10 +20,7 @@ ERRORS_FOUND = 1
 SHARDS = 23
 
 # Taking these out breaks nothing today.
-HARMLESS = {
-    # CUB asks for this barrier, though its sort happens to start with one.
-    ("src/keep_strongest/keep_strongest_gpu.cu", "__syncthreads()"),
-}
+HARMLESS = set()
 
 # What is replaced, and by what. An atomic that switches.cuh lacks stops the build, and is added there.
 CHANGES = {

@@ -1,0 +1,207 @@
+#pragma once
+
+// ranking.hpp on a GPU: one kernel, whose work follows the number of keys and not the capacity. A key's place
+// is always found as the number of keys ahead of it, where equal keys stay in the order that they came in.
+
+#include <cstdint>
+
+#include "core/ranking.hpp"
+#include "core/ranking_tasks.cuh"
+#include "muster/detail/launch.cuh"
+#include "muster/detail/warp.cuh"
+
+namespace muster::detail {
+
+inline constexpr int ranking_blocks_per_multiprocessor = 3;
+inline constexpr int ranking_warps = ranking_threads / warp_size;
+
+// Comparing every pair needs no waiting, and so beats sorting while each block has no more pairs than this.
+inline constexpr std::int64_t most_pairs_per_block = 16'384;
+
+template <class Key>
+__device__ bool goes_ahead(const Key& other, bool other_came_first, const Key& key) {
+  const bool strictly = other.precedes(key);
+  const bool or_equal = !key.precedes(other);
+  return other_came_first ? or_equal : strictly;
+}
+
+// The place of group[index] when a group of `size` keys, in at most Runs sorted runs of `length`, is merged.
+// The binary searches of the other runs go in step, so that their loads overlap. They give up once the place
+// is known to be `kept` or more.
+template <int Runs, class Key, class Index>
+__device__ Index place_in_merge(const Key* group, Index size, std::uint32_t length, Index index,
+                                const Key& key, std::uint32_t kept) {
+  const auto own_run = static_cast<int>(index / length);
+  const Key* runs[Runs - 1];
+  std::uint32_t lengths[Runs - 1];
+  std::uint32_t ahead[Runs - 1] = {};
+#pragma unroll
+  for (int other = 0; other < Runs - 1; ++other) {
+    const Index start = smaller(static_cast<Index>(other < own_run ? other : other + 1) * length, size);
+    lengths[other] = static_cast<std::uint32_t>(smaller<Index>(size - start, length));
+    runs[other] = lengths[other] == 0 ? group : group + start;
+  }
+
+  Index place = index - static_cast<Index>(own_run) * length;
+  for (std::uint32_t step = 0x8000'0000U >> __clz(static_cast<int>(length)); step != 0 && place < kept;
+       step /= 2) {
+    std::uint32_t passed = 0;
+#pragma unroll
+    for (int other = 0; other < Runs - 1; ++other) {
+      const std::uint32_t probe = ahead[other] + step - 1;
+      const bool inside = probe < lengths[other];
+      const Key there = runs[other][inside ? probe : 0];  // a branch round the load would hold up the next
+      const bool passes = goes_ahead(there, other < own_run, key) && inside;
+      ahead[other] += passes ? step : 0;
+      passed += passes ? 1 : 0;
+    }
+    place += static_cast<Index>(passed) * step;
+  }
+  return place;
+}
+
+// One frame's share of the kernel's arguments.
+template <class Key, class Entry, class MakeItem, class Item>
+struct frame_ranker {
+  ranking<Key> order;
+  MakeItem make_item;
+  const Entry* entries;
+  Item* items;
+  int frame;
+
+  // A warp takes a key and counts those ahead of it.
+  __device__ void compare_all_pairs(int keys, int block, int blocks) const {
+    for (int index = warp_index() * blocks + block; index < keys; index += blocks * ranking_warps) {
+      const Key key = key_of<Key>(entries[index]);
+      int ahead = 0;
+#pragma unroll 8
+      for (int other = lane_index(); other < keys; other += warp_size)
+        ahead += goes_ahead(key_of<Key>(entries[other]), other < index, key) ? 1 : 0;
+      ahead = warp_sum(ahead);
+      if (lane_index() == 0 && ahead < order.depth) put(0, ahead, key);
+    }
+  }
+
+  __device__ void merge_sort(task_counters* counters, std::int64_t keys, int blocks) const {
+    __shared__ task_queue queue;
+    if (threadIdx.x == 0) queue.start(counters, keys, order.depth, blocks);
+    for (;;) {
+      if (threadIdx.x == 0) queue.take();
+      __syncthreads();  // the task is known, and its input is there, before anyone starts on it
+      if (!queue.has_task()) return;
+      const sort_round round = queue.round();
+      if (round.run_length == 0) {
+        sort_run(round, queue.task());
+      } else {
+        merge_key(round, queue.task() * ranking_threads + threadIdx.x);
+      }
+      __syncthreads();  // everyone is done with the task before it counts as finished
+      if (threadIdx.x == 0) queue.finish();
+    }
+  }
+
+  // Sorts in shared memory: 32 keys at a time by counting, and then two merges of four.
+  __device__ void sort_run(const sort_round& round, std::int64_t run) const {
+    constexpr std::uint32_t ways = 4;
+    static_assert(warp_size * ways * ways == first_run_length);
+    __shared__ Key even[first_run_length];
+    __shared__ Key odd[first_run_length];
+    const std::int64_t first = run * first_run_length;
+    const auto size = static_cast<std::uint32_t>(smaller<std::int64_t>(round.keys - first, first_run_length));
+
+    for (std::uint32_t index = threadIdx.x; index < size; index += ranking_threads)
+      even[index] = key_of<Key>(entries[first + index]);
+    __syncwarp();  // a warp's keys are stored before its lanes compare them
+    for (std::uint32_t index = threadIdx.x; index < size; index += ranking_threads) {
+      const Key key = even[index];
+      const std::uint32_t start = index - lane_index();
+      std::uint32_t place = start;
+#pragma unroll 8
+      for (std::uint32_t other = start; other < smaller(start + warp_size, size); ++other)
+        place += goes_ahead(even[other], other < index, key) ? 1 : 0;
+      odd[place] = key;
+    }
+    __syncthreads();  // the runs of 32 are whole before they are merged, over the keys that they came from
+    for (std::uint32_t index = threadIdx.x; index < size; index += ranking_threads) {
+      constexpr std::uint32_t group = warp_size * ways;
+      const Key key = odd[index];
+      const std::uint32_t start = index - index % group;
+      even[start + place_in_merge<ways>(odd + start, size - start, warp_size, index % group, key, group)] =
+          key;
+    }
+    __syncthreads();  // the runs of 128 are whole before they are merged
+    for (std::uint32_t index = threadIdx.x; index < size; index += ranking_threads) {
+      const Key key = even[index];
+      const std::uint32_t place = place_in_merge<ways>(even, size, warp_size * ways, index, key, round.kept);
+      if (place < round.kept) put(round.rounds_after, run * round.kept + place, key);
+    }
+  }
+
+  __device__ void merge_key(const sort_round& round, std::int64_t index) const {
+    if (index >= round.keys) return;
+    const Key* input = buffer(round.rounds_after + 1);
+    const Key key = input[index];
+    const std::int64_t group = index / round.group;
+    const std::int64_t start = group * round.group;
+    const std::int64_t place = place_in_merge<runs_per_merge>(
+        input + start, round.keys - start, round.run_length, index - start, key, round.kept);
+    if (place < round.kept) put(round.rounds_after, group * round.kept + place, key);
+  }
+
+  // What a round writes. The two buffers take turns, so that the last round's is `sorted`.
+  [[nodiscard]] __device__ Key* buffer(int rounds_after) const {
+    return rounds_after % 2 == 0 ? order.sorted_of(frame) : order.spare_of(frame);
+  }
+
+  __device__ void put(int rounds_after, std::int64_t place, const Key& key) const {
+    if (rounds_after == 0 && !order.spaced) {
+      items[place] = make_item(frame, key);
+    } else {
+      buffer(rounds_after)[place] = key;
+    }
+  }
+};
+
+template <class Key, class Entry, class MakeItem, class Item>
+__global__ void __launch_bounds__(ranking_threads, ranking_blocks_per_multiprocessor)
+    rank_keys(ranking<Key> order, list_view<const Entry> keys, MakeItem make_item, list_view<Item> output,
+              int blocks_per_frame) {
+  let_next_kernel_start();
+  wait_for_previous_kernel();
+  const auto [frame, block] = place_of(blockIdx.x, blocks_per_frame);
+  const list_view<const Entry> frame_keys = keys.frame(frame);
+  const std::int64_t stored = frame_keys.stored();
+  if (block == 0 && threadIdx.x == 0 && !order.spaced)
+    output.states()[frame] = order.state_of(frame_keys, stored);
+  if (order.depth == 0) return;
+
+  const frame_ranker<Key, Entry, MakeItem, Item> ranker{order, make_item, frame_keys.data(),
+                                                        output.frame(frame).data(), frame};
+  const std::int64_t most_pairs = most_pairs_per_block * blocks_per_frame;
+  if (stored <= most_pairs && stored * stored <= most_pairs) {
+    ranker.compare_all_pairs(static_cast<int>(stored), block, blocks_per_frame);
+  } else {
+    ranker.merge_sort(order.counters + frame, stored, blocks_per_frame);
+  }
+}
+
+// The kernel starts early, so the one that fills `keys` should call let_next_kernel_start. If the ranking is
+// spaced, this leaves the keys in order.sorted and the output alone.
+template <class Key, class Entry, class MakeItem, class Item>
+void rank_on_gpu(const call& call, ranking<Key> order, const list_view<Entry>& keys,
+                 const MakeItem& make_item, const list_view<Item>& output) {
+  static_assert(sizeof(task_counters) <= gpu_facts::resting_word_count * sizeof(std::uint32_t));
+  if (keys.batch() > 1) {
+    call.zero(order.counters, keys.batch() * sizeof(task_counters));
+  } else {
+    order.counters = reinterpret_cast<task_counters*>(call.gpu().resting_words);
+  }
+  const int blocks = looping_blocks_per_frame(call, divide_up(keys.capacity(), ranking_warps), keys.batch(),
+                                              ranking_blocks_per_multiprocessor);
+  using entry = std::remove_const_t<Entry>;
+  launch(call, rank_keys<Key, entry, MakeItem, Item>,
+         {.blocks = std::int64_t{blocks} * keys.batch(), .threads = ranking_threads, .starts_early = true},
+         order, list_view<const entry>{keys}, make_item, output, blocks);
+}
+
+}  // namespace muster::detail
