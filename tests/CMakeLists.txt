@@ -4,7 +4,7 @@ find_package(hwy REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  main.cpp support/*.cpp reference/*.cpp conformance/*.cpp core/*.cpp operations/*.cpp)
+  main.cpp support/*.cpp reference/*.cpp conformance/*.cpp core/*.cpp operations/*.cpp quality/*.cpp)
 # These run the user's code on either back end, so without CUDA they are plain C++.
 file(GLOB either_sources CONFIGURE_DEPENDS conformance/*.cu operations/*.cu)
 if(MUSTER_HAS_CUDA)
