@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <numbers>
 
@@ -12,6 +13,7 @@ inline constexpr int max_hough_side = 65'535;  ///< An image's width or height.
 inline constexpr int max_hough_angles = 1 << 16;
 inline constexpr int max_hough_rho_bins = 1 << 22;
 inline constexpr std::int64_t max_hough_cells = std::int64_t{1} << 30;  ///< Angles × rho bins, for one frame.
+inline constexpr std::int64_t max_hough_points = UINT32_MAX;            ///< The capacity of a list of points.
 
 /// The lines x·cos(theta) + y·sin(theta) = rho that a Hough transform tries. Angles are in radians, within
 /// two turns of 0. Both steps are rounded to float, as in OpenCV.
@@ -38,8 +40,15 @@ class line_space {
   /// The bin of the lines through the origin.
   [[nodiscard]] MUSTER_HOST_DEVICE int zero_bin() const { return (rho_bins_ - 1) / 2; }
 
-  [[nodiscard]] float theta(int angle) const;
-  [[nodiscard]] float rho(int bin) const;
+  [[nodiscard]] MUSTER_HOST_DEVICE float theta(int angle) const {
+    // Unlike a plain product, this is rounded before the sum whatever the compiler may fuse.
+    const float turned = std::fma(static_cast<float>(angle), static_cast<float>(grid_.theta_step), 0.0F);
+    return static_cast<float>(grid_.min_theta) + turned;
+  }
+
+  [[nodiscard]] MUSTER_HOST_DEVICE float rho(int bin) const {
+    return static_cast<float>(bin - zero_bin()) * static_cast<float>(grid_.rho_step);
+  }
 
  private:
   extent image_;

@@ -83,15 +83,6 @@ line_space::line_space(extent image, const line_grid& grid) : image_(image), gri
   rho_bins_ = checks.rho_bins(image, grid, angles_);
 }
 
-float line_space::theta(int angle) const {
-  return static_cast<float>(grid_.min_theta) +
-         static_cast<float>(angle) * static_cast<float>(grid_.theta_step);
-}
-
-float line_space::rho(int bin) const {
-  return static_cast<float>(bin - zero_bin()) * static_cast<float>(grid_.rho_step);
-}
-
 void detail::check_hough_extent(const call& call, const char* name, extent size) {
   grid_checks{call.operation(), ""}.check_extent(name, size);
 }

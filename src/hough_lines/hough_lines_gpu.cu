@@ -1,0 +1,217 @@
+// Lines in five kernels, each of which starts before the last has ended: prepare, gather the voters by tile,
+// vote, list the peaks, and rank them. A minimum distance adds a sixth.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <type_traits>
+
+#include "core/spacing.cuh"
+#include "hough_lines/lines_scratch.hpp"
+#include "hough_lines/tile_votes.cuh"
+
+namespace muster::detail {
+namespace {
+
+constexpr int cell_threads = 256;
+constexpr int cells_per_thread = 8;
+constexpr int cells_per_block = cell_threads * cells_per_thread;
+double knob(const char* name, double value) {
+  const char* text = std::getenv(name);
+  return text ? std::atof(text) : value;
+}
+
+// Makes the table, and zeroes all that the later kernels add to.
+__global__ void __launch_bounds__(cell_threads)
+    prepare(angle_walk walk, angle_entry* table, compact_votes votes, point_tiles tiles, list_state* states) {
+  let_next_kernel_start();
+  const std::int64_t thread = std::int64_t{blockIdx.x} * cell_threads + threadIdx.x;
+  const auto zero = [&](auto* items, std::int64_t frame_items) {
+    for (std::int64_t index = thread; index < frame_items * tiles.image.batch;
+         index += std::int64_t{gridDim.x} * cell_threads) {
+      items[index] = {};
+    }
+  };
+  zero(reinterpret_cast<uint4*>(votes.cells), votes.frame_cells() * sizeof(std::uint32_t) / sizeof(uint4));
+  zero(tiles.counts, tiles.per_frame);
+  zero(states, 1);
+  if (thread < votes.angles) {
+    walk.advance(static_cast<int>(thread));
+    table[thread] = walk.entry();
+  }
+}
+
+// A block's share of an accumulator: some cells of one row.
+struct row_part {
+  int frame;
+  int angle;
+  int first_cell;  // the thread's own; its others are cell_threads apart
+
+  __device__ static row_part of_block(int angles, int row_length) {
+    const block_place in_row = place_of(blockIdx.x, divide_up(row_length, cells_per_block));
+    const block_place row = place_of(in_row.frame, angles);
+    return {row.frame, row.part, in_row.part * cells_per_block + static_cast<int>(threadIdx.x)};
+  }
+
+  static launch_shape shape(const line_space& space, int row_length) {
+    return {
+        .blocks = std::int64_t{divide_up(row_length, cells_per_block)} * space.angles() * space.image().batch,
+        .threads = cell_threads,
+        .starts_early = true};
+  }
+};
+
+__global__ void __launch_bounds__(cell_threads)
+    add_votes(compact_votes votes, const list_state* states, callers_votes sums) {
+  const auto [frame, angle, first_cell] = row_part::of_block(votes.angles, votes.length);
+  wait_for_previous_kernel();
+  for (int cell = first_cell; cell < smaller(first_cell + cells_per_block, votes.length);
+       cell += cell_threads)
+    votes.add_to(sums, frame, angle, cell);
+  if (first_cell == 0) sums.incomplete(frame, angle) |= states[frame].incomplete;
+}
+
+template <class Votes>
+__global__ void __launch_bounds__(cell_threads)
+    list_peaks(Votes votes, line_space space, std::uint64_t threshold, list_view<peak> all_peaks) {
+  let_next_kernel_start();
+  const auto [frame, angle, first_cell] = row_part::of_block(space.angles(), votes.row_length());
+  const list_view<peak> peaks = all_peaks.frame(frame);
+  const auto* row = votes.row(frame, angle);
+  wait_for_previous_kernel();
+
+  // With no branch between them, the loads are all in flight together.
+  unsigned above = 0;
+#pragma unroll
+  for (int turn = 0; turn < cells_per_thread; ++turn) {
+    const int cell = first_cell + turn * cell_threads;
+    if (cell < votes.row_length() && row[cell] > threshold) above |= 1U << turn;
+  }
+  const int first_bin = votes.first_bin(angle);
+  for (; above != 0; above &= above - 1) {
+    const int cell = first_cell + lowest_bit(above) * cell_threads;
+    const peak candidate{row[cell], angle, first_bin + cell};
+    if (is_peak(votes, space, frame, candidate)) peaks.data()[take_next(&peaks.states()->found)] = candidate;
+  }
+  if constexpr (std::is_same_v<Votes, callers_votes>) {
+    if (first_cell == 0 && votes.incomplete(frame, angle) != 0) mark_incomplete(*peaks.states());
+  }
+}
+
+template <class Votes>
+void find_lines(const call& call, const line_space& space, const Votes& votes, const wanted_lines& wanted,
+                const lines_scratch& scratch) {
+  launch(call, list_peaks<Votes>, row_part::shape(space, votes.row_length()), votes, space, wanted.threshold,
+         scratch.peaks);
+  rank_and_space_on_gpu(call, scratch.order, scratch.peaks, scratch.geometry, make_line{space},
+                        wanted.output);
+}
+
+// How the voters are tiled, and the votes shared out.
+struct vote_plan {
+  point_tiles tiles;
+  vote_shape shape;
+};
+
+// Every tile of every group of angles ends with a flush, and so does every block. Larger tiles mean fewer but
+// longer flushes, and the sum is least when there are about as many of the one kind as of the other.
+vote_plan plan_votes(const call& call, scratch_plan& plan, const lines_job& job) {
+  const extent size = job.space.image();
+  if (!job.input || size.width == 0 || size.height == 0) return {.tiles = {.image = size}};
+  const line_grid& grid = job.space.grid();
+  const int groups = divide_up(job.space.angles(), group_angles);
+  const std::int64_t area = std::int64_t{size.width} * size.height;
+  const std::int64_t most_voters = job.input->listed ? job.input->points.capacity() : area;
+  constexpr int voters_per_block = 4096;
+  static const int per_sm = knob("K_BLOCKS", 1);
+  static const double scale = knob("K_SCALE", 1), flush = knob("K_FLUSH", 2);
+  const int blocks =
+      looping_blocks_per_frame(call, divide_up(most_voters, voters_per_block) * groups, size.batch, per_sm);
+
+  const std::int64_t most_rows =
+      (call.gpu().shared_bytes_per_block / per_sm - (per_sm - 1) * 1024) / window_row_bytes;
+  constexpr double shrink = 0.9;
+  point_tiles tiles{.image = size};
+  bool fits = false;
+  for (double side = scale * std::sqrt(static_cast<double>(area) * groups / blocks); !fits; side *= shrink) {
+    const auto even_share = [&](int length, int unit) {
+      const auto parts = static_cast<int>(std::clamp<double>(std::round(length / side), 1, length));
+      return divide_up(divide_up(length, parts), unit) * unit;
+    };
+    tiles.width = even_share(size.width, patch_width);
+    tiles.height = even_share(size.height, patch_height);
+    fits = window_rows(tiles.width, tiles.height, grid) <= most_rows;
+    if (side < patch_width) break;
+  }
+  tiles.across = divide_up(size.width, tiles.width);
+  tiles.per_frame = tiles.across * divide_up(size.height, tiles.height);
+
+  // A list gets room for many times its share in each tile, and so takes scratch by its own length.
+  constexpr int crowding = 16;
+  const std::int64_t tile_area =
+      std::int64_t{std::min(tiles.width, size.width)} * std::min(tiles.height, size.height);
+  const std::int64_t room = job.input->listed
+                                ? std::min(most_voters, divide_up(most_voters * crowding, tiles.per_frame))
+                                : tile_area;
+  tiles.room = fits ? static_cast<int>(std::min<std::int64_t>(room, point_tiles::most_room)) : 0;
+  tiles.counts = plan.take<tile_count>(std::int64_t{tiles.per_frame} * size.batch);
+  tiles.points = plan.take<packed_point>(std::int64_t{tiles.per_frame} * size.batch * tiles.room);
+  const auto rows = static_cast<int>(window_rows(tiles.width, tiles.height, grid));
+  return {tiles, {tiles.room == 0 ? 0 : blocks, groups, rows, static_cast<int>(flush * rows)}};
+}
+
+void gather(const call& call, const voters& input, const point_tiles& tiles, const lines_scratch& scratch) {
+  const extent size = tiles.image;
+  const auto shape = [&](int blocks_per_frame) {
+    return launch_shape{.blocks = std::int64_t{blocks_per_frame} * size.batch,
+                        .threads = gather_threads,
+                        .starts_early = true};
+  };
+  if (input.listed) {
+    const int blocks = looping_blocks_per_frame(call, divide_up(input.points.capacity(), gather_threads),
+                                                size.batch, threads_at_40_registers / gather_threads);
+    launch(call, gather_listed, shape(blocks), input, tiles, scratch.votes, scratch.peaks.states(), blocks);
+  } else {
+    const int across = divide_up(size.width, patch_width);
+    const int blocks = divide_up(across * divide_up(size.height, patch_height), gather_warps);
+    launch(call, gather_pixels, shape(blocks), chunk_stream{region_of(input.edges)},
+           chunk_stream{region_of(input.mask)}, tiles, scratch.votes, across, blocks);
+  }
+}
+
+}  // namespace
+
+void hough_lines_on_gpu(call& call, const lines_job& job) {
+  const line_space& space = job.space;
+  const int batch = space.image().batch;
+  const auto [scratch, voting] = plan_scratch(call, [&](scratch_plan& plan) {
+    return std::pair{lines_scratch::reserve(call, plan, job), plan_votes(call, plan, job)};
+  });
+
+  constexpr int clearing_blocks_per_multiprocessor = 2;
+  const int clearing_blocks =
+      looping_blocks_per_frame(call, divide_up(scratch.votes.frame_cells() * batch + batch, cells_per_block),
+                               1, clearing_blocks_per_multiprocessor);
+  launch(call, prepare, {std::max(clearing_blocks, divide_up(space.angles(), cell_threads)), cell_threads},
+         angle_walk{space}, scratch.table, scratch.votes, voting.tiles, scratch.peaks.states());
+  if (job.input) {
+    gather(call, *job.input, voting.tiles, scratch);
+    launch(call, vote_by_tiles,
+           {.blocks = std::int64_t{voting.shape.blocks_per_frame} * batch,
+            .threads = vote_threads,
+            .shared_bytes = static_cast<std::size_t>(voting.shape.rows) * window_row_bytes,
+            .starts_early = true},
+           voting.tiles, scratch.votes, voting.shape);
+  }
+
+  if (!job.lines) {
+    launch(call, add_votes, row_part::shape(space, scratch.votes.length), scratch.votes,
+           scratch.peaks.states(), callers_votes{job.counts});
+  } else if (job.input) {
+    find_lines(call, space, scratch.votes, *job.lines, scratch);
+  } else {
+    find_lines(call, space, callers_votes{job.counts}, *job.lines, scratch);
+  }
+}
+
+}  // namespace muster::detail

@@ -1,0 +1,80 @@
+// Vectors work out the cells of a batch of points, and scalar code counts them.
+
+#include "hough_lines/votes_cpu.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "hough_lines/votes_cpu.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace muster::detail::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::size_t batch_points = 256;
+
+// normal::biased_step, less a bias of its own, for each of `count` points and some padding.
+HWY_INLINE void find_cells(const packed_point* points, std::size_t count, const angle_entry entry,
+                           std::int32_t* cells) {
+  static_assert(std::endian::native == std::endian::little);
+  const hn::CappedTag<float, voter_padding> floats;
+  const hn::RebindToSigned<decltype(floats)> integers;
+  const hn::RebindToUnsigned<decltype(floats)> words;
+  const auto bias = hn::Set(integers, rounder_bits + entry.least_step);
+  for (std::size_t index = 0; index < count; index += hn::Lanes(floats)) {
+    const auto pair = hn::LoadU(words, reinterpret_cast<const std::uint32_t*>(points + index));
+    const auto x = hn::ConvertTo(floats, hn::BitCast(integers, hn::And(pair, hn::Set(words, UINT16_MAX))));
+    const auto y = hn::ConvertTo(floats, hn::BitCast(integers, hn::ShiftRight<16>(pair)));
+    const auto rho = hn::Add(hn::Mul(x, hn::Set(floats, entry.normal.cosine)),
+                             hn::Mul(y, hn::Set(floats, entry.normal.sine)));
+    const auto biased = hn::BitCast(integers, hn::Add(rho, hn::Set(floats, rounder)));
+    hn::Store(hn::Sub(biased, bias), integers, cells + index);
+  }
+}
+
+template <int Angles>
+void vote_at(std::span<const packed_point> points, const compact_votes& votes, int frame, int first_angle) {
+  HWY_ALIGN std::int32_t cells[Angles][batch_points];
+  std::uint32_t* rows[Angles];
+  for (int angle = 0; angle < Angles; ++angle) rows[angle] = votes.row(frame, first_angle + angle);
+  for (std::size_t first = 0; first < points.size(); first += batch_points) {
+    const std::size_t count = std::min(batch_points, points.size() - first);
+    for (int angle = 0; angle < Angles; ++angle)
+      find_cells(&points[first], count, votes.table[first_angle + angle], cells[angle]);
+    for (std::size_t index = 0; index < count; ++index) {
+      MUSTER_UNROLL
+      for (int angle = 0; angle < Angles; ++angle) ++rows[angle][cells[angle][index]];
+    }
+  }
+}
+
+void vote(std::span<const packed_point> points, const compact_votes& votes, int frame, int first_angle,
+          int angles) {
+  if (angles == angles_at_once) {
+    vote_at<angles_at_once>(points, votes, frame, first_angle);
+  } else {
+    for (int angle = 0; angle < angles; ++angle) vote_at<1>(points, votes, frame, first_angle + angle);
+  }
+}
+
+}  // namespace
+}  // namespace muster::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace muster::detail {
+
+HWY_EXPORT(vote);
+
+void cast_votes(std::span<const packed_point> points, const compact_votes& votes, int frame, int first_angle,
+                int angles) {
+  HWY_DYNAMIC_DISPATCH(vote)(points, votes, frame, first_angle, angles);
+}
+
+}  // namespace muster::detail
+#endif
