@@ -117,14 +117,14 @@ struct vote_plan {
 // longer flushes, and the sum is least when there are about as many of the one kind as of the other.
 vote_plan plan_votes(const call& call, scratch_plan& plan, const lines_job& job) {
   const extent size = job.space.image();
-  if (!job.input || size.width == 0 || size.height == 0) return {.tiles = {.image = size}};
+  if (!job.input || size.width == 0 || size.height == 0) return {.tiles = {.image = size}, .shape = {}};
   const line_grid& grid = job.space.grid();
   const int groups = divide_up(job.space.angles(), group_angles);
   const std::int64_t area = std::int64_t{size.width} * size.height;
   const std::int64_t most_voters = job.input->listed ? job.input->points.capacity() : area;
   constexpr int voters_per_block = 4096;
-  static const int per_sm = knob("K_BLOCKS", 1);
-  static const double scale = knob("K_SCALE", 1), flush = knob("K_FLUSH", 2);
+  const int per_sm = knob("K_BLOCKS", 1);
+  const double scale = knob("K_SCALE", 1), flush = knob("K_FLUSH", 2);
   const int blocks =
       looping_blocks_per_frame(call, divide_up(most_voters, voters_per_block) * groups, size.batch, per_sm);
 

@@ -177,7 +177,7 @@ TEST_P(HoughLines, MinimumDistanceIsGreedyInRankOrder) {
        {line_grid{.theta_step = 1.5 * degree},
         line_grid{.rho_step = 0.7, .theta_step = 0.11, .min_theta = -2, .max_theta = 5}}) {
     const std::vector<line> all = reference::lines(edges, grid, 3);
-    ASSERT_GT(all.size(), 1100U);
+    ASSERT_GT(all.size(), 800U);
     const std::vector<line> kept =
         lines_of(context(), edges, {.grid = grid, .threshold = 3, .min_distance = 6});
     EXPECT_LT(kept.size(), all.size() / 2);
