@@ -18,44 +18,51 @@ inline constexpr int ranking_warps = ranking_threads / warp_size;
 // Comparing every pair needs no waiting, and so beats sorting while each block has no more pairs than this.
 inline constexpr std::int64_t most_pairs_per_block = 16'384;
 
+// 1 or 0. It has no branch, which would hold up the loads that follow.
 template <class Key>
-__device__ bool goes_ahead(const Key& other, bool other_came_first, const Key& key) {
-  const bool strictly = other.precedes(key);
-  const bool or_equal = !key.precedes(other);
-  return other_came_first ? or_equal : strictly;
+__device__ std::uint32_t goes_ahead(const Key& other, bool other_came_first, const Key& key) {
+  if constexpr (requires { other.precedes(key, true); }) {
+    return other.precedes(key, other_came_first) ? 1 : 0;
+  } else {
+    const bool strictly = other.precedes(key);
+    const bool or_equal = !key.precedes(other);
+    return strictly || (other_came_first && or_equal) ? 1 : 0;
+  }
 }
 
 // The place of group[index] when a group of `size` keys, in at most Runs sorted runs of `length`, is merged.
 // The binary searches of the other runs go in step, so that their loads overlap. They give up once the place
 // is known to be `kept` or more.
-template <int Runs, class Key, class Index>
-__device__ Index place_in_merge(const Key* group, Index size, std::uint32_t length, Index index,
-                                const Key& key, std::uint32_t kept) {
-  const auto own_run = static_cast<int>(index / length);
-  const Key* runs[Runs - 1];
-  std::uint32_t lengths[Runs - 1];
-  std::uint32_t ahead[Runs - 1] = {};
+template <int Runs, class Key>
+__device__ std::uint32_t place_in_merge(const Key* group, std::uint32_t size, std::uint32_t length,
+                                        std::uint32_t index, const Key& key, std::uint32_t kept) {
+  static_assert((Runs + 1) * most_ranked_keys <= UINT32_MAX);
+  const std::uint32_t own_run = index / length;
+  std::uint32_t passed[Runs - 1];  // the first of a run's keys that isn't known to go ahead
+  std::uint32_t ends[Runs - 1];
+  std::uint32_t place = index % length;
+  std::uint32_t offset = place;
 #pragma unroll
-  for (int other = 0; other < Runs - 1; ++other) {
-    const Index start = smaller(static_cast<Index>(other < own_run ? other : other + 1) * length, size);
-    lengths[other] = static_cast<std::uint32_t>(smaller<Index>(size - start, length));
-    runs[other] = lengths[other] == 0 ? group : group + start;
+  for (std::uint32_t other = 0; other < Runs - 1; ++other) {
+    passed[other] = smaller((other < own_run ? other : other + 1) * length, size);
+    ends[other] = smaller(passed[other] + length, size);
+    offset -= passed[other];
   }
 
-  Index place = index - static_cast<Index>(own_run) * length;
-  for (std::uint32_t step = 0x8000'0000U >> __clz(static_cast<int>(length)); step != 0 && place < kept;
-       step /= 2) {
-    std::uint32_t passed = 0;
+  const std::uint32_t longest_step = 0x8000'0000U >> __clz(static_cast<int>(length));
+#pragma unroll 1
+  for (std::uint32_t step = longest_step; step != 0 && place < kept; step /= 2) {
+    Key probes[Runs - 1];
 #pragma unroll
-    for (int other = 0; other < Runs - 1; ++other) {
-      const std::uint32_t probe = ahead[other] + step - 1;
-      const bool inside = probe < lengths[other];
-      const Key there = runs[other][inside ? probe : 0];  // a branch round the load would hold up the next
-      const bool passes = goes_ahead(there, other < own_run, key) && inside;
-      ahead[other] += passes ? step : 0;
-      passed += passes ? 1 : 0;
+    for (std::uint32_t other = 0; other < Runs - 1; ++other)
+      probes[other] = group[smaller(passed[other] + step, ends[other]) - 1];
+    place = offset;
+#pragma unroll
+    for (std::uint32_t other = 0; other < Runs - 1; ++other) {
+      if (goes_ahead(probes[other], other < own_run, key) != 0)
+        passed[other] = smaller(passed[other] + step, ends[other]);
+      place += passed[other];
     }
-    place += static_cast<Index>(passed) * step;
   }
   return place;
 }
@@ -73,12 +80,12 @@ struct frame_ranker {
   __device__ void compare_all_pairs(int keys, int block, int blocks) const {
     for (int index = warp_index() * blocks + block; index < keys; index += blocks * ranking_warps) {
       const Key key = key_of<Key>(entries[index]);
-      int ahead = 0;
+      std::uint32_t ahead = 0;
 #pragma unroll 8
       for (int other = lane_index(); other < keys; other += warp_size)
-        ahead += goes_ahead(key_of<Key>(entries[other]), other < index, key) ? 1 : 0;
-      ahead = warp_sum(ahead);
-      if (lane_index() == 0 && ahead < order.depth) put(0, ahead, key);
+        ahead += goes_ahead(key_of<Key>(entries[other]), other < index, key);
+      const int place = warp_sum(static_cast<int>(ahead));
+      if (lane_index() == 0 && place < order.depth) put(0, place, key);
     }
   }
 
@@ -118,7 +125,7 @@ struct frame_ranker {
       std::uint32_t place = start;
 #pragma unroll 8
       for (std::uint32_t other = start; other < smaller(start + warp_size, size); ++other)
-        place += goes_ahead(even[other], other < index, key) ? 1 : 0;
+        place += goes_ahead(even[other], other < index, key);
       odd[place] = key;
     }
     __syncthreads();  // the runs of 32 are whole before they are merged, over the keys that they came from
@@ -143,8 +150,12 @@ struct frame_ranker {
     const Key key = input[index];
     const std::int64_t group = index / round.group;
     const std::int64_t start = group * round.group;
-    const std::int64_t place = place_in_merge<runs_per_merge>(
-        input + start, round.keys - start, round.run_length, index - start, key, round.kept);
+    const auto size = static_cast<std::uint32_t>(smaller(round.keys - start, round.group));
+    const Key* keys = input + start;
+    asm("" : "+l"(keys));  // or the compiler would work it out again at every step of every search
+    __builtin_assume(__isGlobal(keys) != 0);
+    const std::uint32_t place = place_in_merge<runs_per_merge>(
+        keys, size, round.run_length, static_cast<std::uint32_t>(index - start), key, round.kept);
     if (place < round.kept) put(round.rounds_after, group * round.kept + place, key);
   }
 
@@ -180,9 +191,12 @@ __global__ void __launch_bounds__(ranking_threads, ranking_blocks_per_multiproce
   const std::int64_t most_pairs = most_pairs_per_block * blocks_per_frame;
   if (stored <= most_pairs && stored * stored <= most_pairs) {
     ranker.compare_all_pairs(static_cast<int>(stored), block, blocks_per_frame);
-  } else {
-    ranker.merge_sort(order.counters + frame, stored, blocks_per_frame);
+    return;
   }
+  // Blocks are dealt out to multiprocessors in turn, so the first few spread the tasks better than all would.
+  const auto blocks =
+      static_cast<int>(smaller<std::int64_t>(divide_up(stored, ranking_threads), blocks_per_frame));
+  if (block < blocks) ranker.merge_sort(order.counters + frame, stored, blocks);
 }
 
 // The kernel starts early, so the one that fills `keys` should call let_next_kernel_start. If the ranking is

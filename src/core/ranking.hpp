@@ -9,7 +9,8 @@
 // Key       Trivially copyable, of 32 bytes at most and with no default member values. It is fastest as 8
 //           bytes, or as 16 with alignas(16). `MUSTER_HOST_DEVICE bool precedes(const Key&) const` is a
 //           strict order. Keys may repeat, but two of which neither precedes the other must make the same
-//           item.
+//           item. A GPU sorts up to three times as fast if `precedes` also takes `bool or_equal = false`, and
+//           is written with words_precede.
 // keys      A list_view of Key, in any order; or of another type, which `static Key Key::of(entry)` converts.
 //           It is only read. Its capacity and batch are those that were planned.
 // MakeItem  `MUSTER_HOST_DEVICE Item operator()(int frame, const Key&) const`, called for each stored item.
@@ -27,7 +28,29 @@
 namespace muster::detail {
 
 // The most keys of one frame that can be put in order. The list that they are chosen from may be longer.
-inline constexpr std::int64_t most_ranked_keys = std::numeric_limits<std::int32_t>::max();
+inline constexpr std::int64_t most_ranked_keys = 400'000'000;
+
+// Compares two numbers that are given by their words, the most significant first.
+template <int Words>
+MUSTER_HOST_DEVICE bool words_precede(const std::uint32_t (&a)[Words], const std::uint32_t (&b)[Words],
+                                      bool or_equal) {
+#ifdef __CUDA_ARCH__
+  // The borrow out of one long subtraction: an instruction a word, and no branch.
+  int rest = or_equal ? 1 : 0;
+  asm volatile("sub.cc.u32 %0, 0, %0;" : "+r"(rest));
+#pragma unroll
+  for (int word = Words - 1; word >= 0; --word)
+    asm volatile("subc.cc.u32 %0, %1, %2;" : "=r"(rest) : "r"(a[word]), "r"(b[word]));
+  asm volatile("subc.u32 %0, 0, 0;" : "=r"(rest));
+  return rest != 0;
+#else
+  MUSTER_UNROLL
+  for (int word = 0; word < Words; ++word) {
+    if (a[word] != b[word]) return a[word] < b[word];
+  }
+  return or_equal;
+#endif
+}
 
 struct ranking_request {
   std::int64_t key_capacity = 0;
@@ -46,6 +69,19 @@ struct task_counters {
   std::uint32_t finished;
 };
 
+// A GPU spaces keys a chunk at a time. All of it compares the pairs within a frame's first chunks beforehand.
+inline constexpr int spacing_chunk_keys = 512;
+inline constexpr int most_compared_chunks = 128;
+
+// A chunk's keys are in groups of 32. For each group, each group up to it, and each key of the first, a word
+// has the stronger keys of the second that are near it.
+struct chunk_rivals {
+  static constexpr int groups = spacing_chunk_keys / 32;
+  static constexpr int group_pairs = groups * (groups + 1) / 2;
+
+  std::uint32_t words[group_pairs][32];
+};
+
 // A planned ranking. Its scratch may be dirty.
 template <class Key>
 struct ranking {
@@ -56,6 +92,8 @@ struct ranking {
   Key* sorted;
   Key* spare;               // for a GPU
   task_counters* counters;  // for a batch on a GPU
+  int compared_chunks;      // for spacing on a GPU
+  chunk_rivals* rivals;
 
   [[nodiscard]] MUSTER_HOST_DEVICE Key* sorted_of(int frame) const { return sorted + frame * frame_slots; }
   [[nodiscard]] MUSTER_HOST_DEVICE Key* spare_of(int frame) const { return spare + frame * frame_slots; }
@@ -73,7 +111,8 @@ MUSTER_HOST_DEVICE inline std::int64_t keys_left(std::int64_t keys, std::int64_t
   return keys / group * kept + smaller(keys % group, kept);
 }
 
-// Takes at most one key of scratch for each of `key_capacity` on a CPU, and two on a GPU.
+// Takes at most one key of scratch for each of `key_capacity` on a CPU, and two on a GPU, where spacing adds
+// up to 2.2 MB a frame.
 template <class Key>
 ranking<Key> plan_ranking(const call& call, scratch_plan& plan, const ranking_request& request) {
   static_assert(std::is_trivial_v<Key> && sizeof(Key) <= 32);
@@ -90,13 +129,17 @@ ranking<Key> plan_ranking(const call& call, scratch_plan& plan, const ranking_re
       on_gpu
           ? keys_left(request.key_capacity, first_run_length, std::min<std::int64_t>(depth, first_run_length))
           : std::min(request.key_capacity, depth + std::max(depth, fewest_between_cuts));
+  const auto chunks = static_cast<int>(std::min<std::int64_t>(
+      divide_up(depth, spacing_chunk_keys), on_gpu && request.spaced ? most_compared_chunks : 0));
   return {.count = request.count,
           .depth = depth,
           .spaced = request.spaced,
           .frame_slots = slots,
           .sorted = plan.take<Key>(slots * request.batch),
           .spare = plan.take<Key>(on_gpu ? slots * request.batch : 0),
-          .counters = plan.take<task_counters>(on_gpu && request.batch > 1 ? request.batch : 0)};
+          .counters = plan.take<task_counters>(on_gpu && request.batch > 1 ? request.batch : 0),
+          .compared_chunks = chunks,
+          .rivals = plan.take<chunk_rivals>(std::int64_t{chunks} * request.batch)};
 }
 
 template <class Key, class Entry>

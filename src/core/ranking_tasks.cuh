@@ -71,10 +71,12 @@ class task_queue {
   }
 
   __device__ void finish() {
-    const counter finished{counters_->finished};
-    // The block's reads and writes of this round come before those of any block in the next.
-    const std::uint32_t before = finished.fetch_add(1, cuda::memory_order_release);
-    if (round_.rounds_after == 0 && before == round_end_ - 1) finished.store(0, cuda::memory_order_relaxed);
+    if (round_.rounds_after == 0) {
+      atomicInc(&counters_->finished, round_end_ - 1);  // orders nothing; the last task wraps it to zero
+    } else {
+      // The block's reads and writes of this round come before those of any block in the next.
+      counter{counters_->finished}.fetch_add(1, cuda::memory_order_release);
+    }
   }
 
   [[nodiscard]] __device__ bool has_task() const { return ticket_ < round_end_; }
@@ -84,11 +86,10 @@ class task_queue {
  private:
   using counter = cuda::atomic_ref<std::uint32_t, cuda::thread_scope_device>;
 
-  // It polls without acquiring, which would keep emptying the cache of the blocks at work beside it.
   __device__ void wait_for_earlier_rounds() const {
     const counter finished{counters_->finished};
-    wait_until([&] { return finished.load(cuda::memory_order_relaxed) >= round_start_; });
-    static_cast<void>(finished.load(cuda::memory_order_acquire));  // pairs with finish
+    wait_until(
+        [&] { return finished.load(cuda::memory_order_acquire) >= round_start_; });  // pairs with finish
   }
 
   sort_round round_;

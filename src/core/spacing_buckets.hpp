@@ -51,15 +51,39 @@ struct bucket_lists {
   // Whether test(entry) holds for one of the bucket's. It may also be asked of other buckets' entries.
   template <class Test>
   [[nodiscard]] MUSTER_HOST_DEVICE bool any(int column, int row, const Test& test) const {
-    for (std::uint32_t number = first_of(column, row); number != 0;) {
-      const link current = links[number - 1];
-      if (test(current.entry)) return true;
-      number = current.next;
-    }
-    return false;
+    std::uint32_t numbers[] = {first_of(column, row)};
+    return any_from(numbers, test);
+  }
+
+  // The same for that bucket and the three to its right and below.
+  template <class Test>
+  [[nodiscard]] MUSTER_HOST_DEVICE bool any_in_square(int column, int row, const Test& test) const {
+    std::uint32_t numbers[] = {first_of(column, row), first_of(column + 1, row), first_of(column, row + 1),
+                               first_of(column + 1, row + 1)};
+    return any_from(numbers, test);
   }
 
  private:
+  // Follows the lists in step, so that their loads overlap.
+  template <int Lists, class Test>
+  MUSTER_HOST_DEVICE bool any_from(std::uint32_t (&numbers)[Lists], const Test& test) const {
+    for (;;) {
+      link current[Lists] = {};
+      MUSTER_UNROLL
+      for (int list = 0; list < Lists; ++list) {
+        if (numbers[list] != 0) current[list] = links[numbers[list] - 1];
+      }
+      std::uint32_t any_left = 0;
+      MUSTER_UNROLL
+      for (int list = 0; list < Lists; ++list) {
+        if (numbers[list] != 0 && test(current[list].entry)) return true;
+        numbers[list] = current[list].next;
+        any_left |= numbers[list];
+      }
+      if (any_left == 0) return false;
+    }
+  }
+
   [[nodiscard]] MUSTER_HOST_DEVICE std::uint32_t& first_of(int column, int row) const {
     // 2³² over the plastic number and over its square, which spread a square lattice evenly.
     const std::uint32_t hash =
@@ -93,44 +117,40 @@ struct bucket_store {
 };
 
 // A whole geometry, made from a Rule that has `shape`, `shape_of` and `near` as spacing.hpp asks, and
-// `point position(shape)`: the shape's pixel, rounded either way, within ±2²⁹.
+// `point position(shape)`: the shape's pixel, always rounded the same way, from -max_side / 2 to max_side.
 template <class Rule>
 struct bucket_geometry : Rule {
   using shape = typename Rule::shape;
 
   bucket_store<shape> store;
-  int reach;
-  int side_bits;
+  std::uint32_t reach;
 
   struct index {
     Rule rule;
     bucket_lists<shape> lists;
-    int reach;
-    int side_bits;
+    std::uint32_t reach;
 
     [[nodiscard]] MUSTER_HOST_DEVICE word_span words_to_zero() const { return lists.words_to_zero(); }
 
     [[nodiscard]] MUSTER_HOST_DEVICE bool crowded(const shape& weaker) const {
       const point at = rule.position(weaker);
-      const auto is_near = [&](const shape& kept) { return rule.near(weaker, kept); };
-      for (int row = bucket_of(at.y - reach); row <= bucket_of(at.y + reach); ++row) {
-        for (int column = bucket_of(at.x - reach); column <= bucket_of(at.x + reach); ++column) {
-          if (lists.any(column, row, is_near)) return true;
-        }
-      }
-      return false;
+      return lists.any_in_square(bucket_of(at.x, 0), bucket_of(at.y, 0),
+                                 [&](const shape& kept) { return rule.near(weaker, kept); });
     }
 
     MUSTER_HOST_DEVICE void keep(const shape& kept) const {
       const point at = rule.position(kept);
-      lists.add(bucket_of(at.x), bucket_of(at.y), kept);
+      lists.add(bucket_of(at.x, reach), bucket_of(at.y, reach), kept);
     }
 
-    [[nodiscard]] MUSTER_HOST_DEVICE int bucket_of(int pixel) const { return pixel >> side_bits; }
+    // A bucket is twice the reach across, so what a shape can reach is filed in two columns and two rows.
+    [[nodiscard]] MUSTER_HOST_DEVICE int bucket_of(int pixel, std::uint32_t shift) const {
+      return static_cast<int>((static_cast<std::uint32_t>(pixel + max_side / 2) + shift) / (2 * reach));
+    }
   };
 
   [[nodiscard]] MUSTER_HOST_DEVICE index index_of(int frame, std::int64_t most_kept) const {
-    return {*this, store.of(frame, most_kept), reach, side_bits};
+    return {*this, store.of(frame, most_kept), reach};
   }
 };
 
@@ -139,13 +159,10 @@ struct bucket_geometry : Rule {
 template <class Rule>
 bucket_geometry<Rule> plan_buckets(scratch_plan& plan, const ranking_request& request, const Rule& rule,
                                    double distance) {
-  constexpr double farthest = 1 << 30;
-  const int reach = static_cast<int>(std::min(std::floor(distance) + 1, farthest));
-  int side_bits = 0;
-  while (1 << side_bits < reach) ++side_bits;
+  const auto reach = static_cast<std::uint32_t>(std::min(std::floor(distance) + 1, double{max_side}));
   const std::int64_t most_kept = std::min(request.key_capacity, request.count);
   return {rule, bucket_store<typename Rule::shape>::plan(plan, most_kept, request.spaced ? request.batch : 0),
-          reach, side_bits};
+          reach};
 }
 
 }  // namespace muster::detail

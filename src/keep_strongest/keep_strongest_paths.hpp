@@ -25,10 +25,8 @@ struct alignas(16) keypoint_key {
     return {float_of_key(x), float_of_key(y), float_of_key(positive_infinity_key - weakness)};
   }
 
-  [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const keypoint_key& other) const {
-    const std::uint64_t major = std::uint64_t{weakness} << 32 | y;
-    const std::uint64_t other_major = std::uint64_t{other.weakness} << 32 | other.y;
-    return major == other_major ? x < other.x : major < other_major;
+  [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const keypoint_key& other, bool or_equal = false) const {
+    return words_precede({weakness, y, x}, {other.weakness, other.y, other.x}, or_equal);
   }
 };
 

@@ -1,7 +1,8 @@
 // The ranking and spacing that operations share, called directly, with discs on a plane for items.
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
+#include <iterator>
 #include <tuple>
 #include <vector>
 
@@ -153,6 +154,13 @@ TEST_P(Spacing, EachFrameHasItsOwnLengthAndVerdict) {
   std::vector<std::vector<spot>> frames;
   for (const int length : {700, 0, 900, 40, 800}) frames.push_back(random_spots(length, 150));
   for (const int radius : {0, 6}) expect_plain_choice(context(), frames, 800, {radius, 650});
+}
+
+TEST_P(Spacing, ListsLongerThanWhatIsComparedBeforehand) {
+  // The strongest are all in one place, which leaves the rest to decide.
+  std::vector<spot> spots(detail::most_compared_chunks * detail::spacing_chunk_keys - 100, {-1, 0, 0});
+  std::ranges::copy(random_spots(1000, 200), std::back_inserter(spots));
+  expect_plain_choice(context(), spots, {5});
 }
 
 TEST_P(Spacing, LargeLists) {
