@@ -9,6 +9,13 @@
 
 namespace muster {
 
+inline constexpr double min_circle_radius = 2;
+inline constexpr double max_circle_radius = 8192;
+inline constexpr double max_circle_tolerance = 0.1;
+
+/// The widest and tallest image that hough_circles takes.
+inline constexpr int max_circle_image_side = 49'000;
+
 struct circle {
   float x;
   float y;
@@ -19,7 +26,8 @@ struct circle {
 };
 
 struct hough_circles_options {
-  /// In pixels, both included.
+  /// In pixels, both included, from min_circle_radius to max_circle_radius. Time and scratch grow with the
+  /// logarithm of their ratio.
   double min_radius = 10;
   double max_radius = 50;
 
@@ -28,22 +36,31 @@ struct hough_circles_options {
   double high = 150;
   gradient_norm norm = gradient_norm::l1;
 
-  /// A circle has at least this score.
-  double min_score = 0.5;
+  /// A circle has at least this score, from 0 to 1. What is hidden or outside the frame counts as missing.
+  double min_score = 0.6;
 
-  /// Drops a circle whose centre is within this many pixels of that of a stronger one that is kept, unless
-  /// the two are concentric. 0 drops none: each real circle gives one result even so.
+  /// How far out of round a circle may be, as a share of its radius, from 0 to max_circle_tolerance. An edge
+  /// within 1.5 pixels always counts, and where a circle reaches min_score by that measure, it is used.
+  double tolerance = 0.07;
+
+  /// Drops a circle whose centre is less than this many pixels from that of a stronger one that is kept,
+  /// unless the two are concentric: centres within 2 pixels, or 5% of the smaller radius. 0 drops none, and
+  /// each real circle gives one result even so.
   double min_distance = 0;
 
   /// How many to keep in each frame, of those that min_distance leaves. The default keeps them all.
   std::optional<std::int64_t> count = {};
 
-  /// The pixels that may vote.
+  /// The pixels whose edges count. A centre may lie outside it.
   mask_view mask = {};
 };
 
-/// The circles of a gray image, to a fraction of a pixel, by highest score. There is no blur; see
-/// gaussian_blur.
+/// The circles of a gray image, to a fraction of a pixel: by highest score, then largest radius, then y, then
+/// x. There is no blur; see gaussian_blur.
+///
+/// Discs and drawn outlines count alike, bright or dark. Opposite edges up to 4.5 pixels apart are one drawn
+/// line, whose middle is reported; other concentric edges are circles of their own. Each result has more than
+/// two thirds of its edge pixels to itself. Its centre may lie outside the frame if min_score is below 0.5.
 void hough_circles(context& context, image_view<const std::uint8_t> image, list_view<circle> circles,
                    const hough_circles_options& options = {});
 void hough_circles(context& context, image_view<const std::uint16_t> image, list_view<circle> circles,

@@ -1,0 +1,128 @@
+#pragma once
+
+// Canny's edge pixels as points with a direction, filed by the square of the image that holds them.
+
+#include <cmath>
+#include <cstdint>
+
+#include "core/exact_math.hpp"
+#include "muster/image.hpp"
+
+namespace muster::detail {
+
+inline constexpr int square_side = 32;
+inline constexpr int square_pixels = square_side * square_side;
+
+inline constexpr int steps_per_pixel = 4;
+inline constexpr int square_steps = square_side * steps_per_pixel;
+inline constexpr int unit_length = 127;
+
+struct alignas(4) edge_point {
+  // In steps, from one pixel before the square's first.
+  std::uint8_t x;
+  std::uint8_t y;
+
+  // Toward the bright side, and unit_length long.
+  std::int8_t normal_x;
+  std::int8_t normal_y;
+};
+
+// Each square has room for all of its pixels, so none waits for another's count. Order within one is free.
+struct edge_squares {
+  edge_point* points = nullptr;
+  int* counts = nullptr;
+  int across = 0;
+  int down = 0;
+
+  [[nodiscard]] MUSTER_HOST_DEVICE int per_frame() const { return across * down; }
+  [[nodiscard]] MUSTER_HOST_DEVICE std::int64_t index(int column, int row, int frame) const {
+    return std::int64_t{frame} * per_frame() + row * across + column;
+  }
+};
+
+// The squares from `first` to `last`, both included, along one side.
+struct square_range {
+  int first;
+  int last;
+
+  // Those of `count` that may hold a point from `low` to `high`, in pixels.
+  MUSTER_HOST_DEVICE static square_range covering(float low, float high, int count) {
+    return {larger(static_cast<int>(low) - 2, 0) / square_side,
+            smaller(larger(static_cast<int>(high) + 2, 0) / square_side, count - 1)};
+  }
+
+  [[nodiscard]] MUSTER_HOST_DEVICE int size() const { return larger(last - first + 1, 0); }
+};
+
+// A bit for each of eight pixels of Canny's image. Each byte is 0 or 255 and keeps its own bit, and the
+// product adds them up in the last.
+MUSTER_HOST_DEVICE inline std::uint32_t bits_of_edges(std::uint64_t bytes) {
+  return static_cast<std::uint32_t>((bytes & 0x8040'2010'0804'0201) * 0x0101'0101'0101'0101 >> 56);
+}
+
+// The bits of a square's row that are inside the image, which ends `columns` after the square starts.
+MUSTER_HOST_DEVICE inline std::uint32_t first_columns(int columns) {
+  return columns >= square_side ? ~0U : (1U << columns) - 1;
+}
+
+MUSTER_HOST_DEVICE inline int nearest_int(float value) {
+#ifdef __CUDA_ARCH__
+  return __float2int_rn(value);
+#else
+  constexpr float no_fraction_left = 3 << 22;  // unlike std::rint, this is no call on plain x86-64
+  return static_cast<int>(value + no_fraction_left - no_fraction_left);
+#endif
+}
+
+inline constexpr int window_reach = 2;
+inline constexpr int window_side = 2 * window_reach + 1;
+
+// The 5×5 window round a pixel along one axis, smoothed along the other.
+struct edge_profile {
+  int sums[window_side] = {};
+
+  [[nodiscard]] MUSTER_HOST_DEVICE int gradient() const {
+    return sums[4] - sums[0] + 2 * (sums[3] - sums[1]);
+  }
+
+  // How many steps from the middle the slope is steepest, by a parabola through three slopes.
+  [[nodiscard]] MUSTER_HOST_DEVICE int steepest() const {
+    const int sign = gradient() < 0 ? -1 : 1;
+    const int before = sign * (sums[2] - sums[0]);
+    const int after = sign * (sums[4] - sums[2]);
+    const int bend = 2 * sign * (sums[3] - sums[1]) - before - after;
+    const int lean = smaller(larger(after - before, -2 * bend), 2 * bend);
+    if (bend <= 0) return 0;
+    return nearest_int(static_cast<float>(lean * (steps_per_pixel / 2)) / static_cast<float>(bend));
+  }
+};
+
+// The point of the edge pixel at (x, y) of its square, where pixel(dx, dy) reads its neighbours. Sobel's 5×5
+// kernel gives the direction: the 3×3 one is up to 20° off on a jagged outline.
+template <class Pixels>
+MUSTER_HOST_DEVICE edge_point point_at(int x, int y, const Pixels& pixel) {
+  constexpr int weights[window_side] = {1, 4, 6, 4, 1};
+  edge_profile along_x;
+  edge_profile along_y;
+  MUSTER_UNROLL
+  for (int row = 0; row < window_side; ++row) {
+    MUSTER_UNROLL
+    for (int column = 0; column < window_side; ++column) {
+      const int value = pixel(column - window_reach, row - window_reach);
+      along_x.sums[column] += weights[row] * value;
+      along_y.sums[row] += weights[column] * value;
+    }
+  }
+  const auto gradient_y = static_cast<float>(along_y.gradient());
+  const auto gradient_x =
+      static_cast<float>(along_x.gradient() == 0 && gradient_y == 0 ? 1 : along_x.gradient());
+  const float scale = unit_length / std::sqrt(times(gradient_x, gradient_x) + times(gradient_y, gradient_y));
+  const bool moves_in_x = std::abs(gradient_x) >= std::abs(gradient_y);
+  const int shift = (moves_in_x ? along_x : along_y).steepest();
+  return {static_cast<std::uint8_t>((x + 1) * steps_per_pixel + (moves_in_x ? shift : 0)),
+          static_cast<std::uint8_t>((y + 1) * steps_per_pixel + (moves_in_x ? 0 : shift)),
+          static_cast<std::int8_t>(nearest_int(times(gradient_x, scale))),
+          static_cast<std::int8_t>(nearest_int(times(gradient_y, scale)))};
+}
+
+}  // namespace muster::detail

@@ -1,0 +1,139 @@
+// Circles on a GPU, after Canny's kernels and before the ranking's: one kernel gathers the edge points, one
+// votes, and one examines the candidates, first to claim and again to judge.
+
+#include <cstdint>
+
+#include "core/spacing.cuh"
+#include "hough_circles/block_team.cuh"
+#include "hough_circles/examiner.hpp"
+#include "hough_circles/vote_tile.cuh"
+#include "muster/detail/launch.cuh"
+
+namespace muster::detail {
+namespace {
+
+constexpr int gather_warps = 4;
+
+// A bit for each edge pixel in one row of a square.
+__device__ unsigned edge_bits(const image_view<std::uint8_t>& edges, int left, int y, int frame) {
+  if (y >= edges.height()) return 0;
+  const auto* halves = reinterpret_cast<const ulonglong2*>(edges.row(y, frame) + left);
+  const ulonglong2 low = halves[0];
+  const ulonglong2 high = halves[1];
+  const unsigned bits = bits_of_edges(low.x) | bits_of_edges(low.y) << 8 | bits_of_edges(high.x) << 16 |
+                        bits_of_edges(high.y) << 24;
+  return bits & first_columns(edges.width() - left);
+}
+
+// A warp takes a square. Each lane queues the edge pixels of one row, and then all share the queue.
+template <class Pixel>
+__global__ void __launch_bounds__(gather_warps* warp_size)
+    gather_points(image_view<const Pixel> image, circle_stages stages, int blocks_per_frame) {
+  __shared__ std::uint16_t queues[gather_warps][square_pixels];
+  std::uint16_t* const queue = queues[warp_index()];
+  const auto [frame, part] = place_of(blockIdx.x, blocks_per_frame);
+  const int number = part * gather_warps + warp_index();
+  if (number >= stages.squares.per_frame()) return;
+  if (number == 0 && lane_index() == 0) stages.candidates.states()[frame] = stages.found.states()[frame] = {};
+  const auto [row, column] = place_of(number, stages.squares.across);
+  const int left = column * square_side;
+  const int top = row * square_side;
+
+  unsigned bits = edge_bits(stages.edges, left, top + lane_index(), frame);
+  int end = running_sum(__popc(bits), lane_index());
+  const int count = __shfl_sync(all_lanes, end, warp_size - 1);
+  for (; bits != 0; bits &= bits - 1)
+    queue[--end] = static_cast<std::uint16_t>(lane_index() * square_side + __ffs(static_cast<int>(bits)) - 1);
+  __syncwarp();  // the queue is full before anyone takes from it
+
+  const std::int64_t square = stages.squares.index(column, row, frame);
+  if (lane_index() == 0) stages.squares.counts[square] = count;
+  for (int index = lane_index(); index < count; index += warp_size) {
+    const int x = queue[index] % square_side;
+    const int y = queue[index] / square_side;
+    stages.squares.points[square * square_pixels + index] =
+        point_at(x, y, [&, frame = frame](int dx, int dy) {
+          return image(min(max(left + x + dx, 0), image.width() - 1),
+                       min(max(top + y + dy, 0), image.height() - 1), frame);
+        });
+    stages.claims[square * square_pixels + index] = 0;
+  }
+}
+
+__global__ void __launch_bounds__(vote_tile::threads,
+                                  blocks_to_fill(threads_at_40_registers, vote_tile::threads))
+    find_candidates(circle_stages stages, const __grid_constant__ radius_levels levels,
+                    const __grid_constant__ level_tiles tiles) {
+  __shared__ vote_tile votes;
+  const auto [frame, number] = place_of(blockIdx.x, tiles.count());
+  const cell_tile tile = tiles.tile(levels, frame, number);
+  const radius_level level = levels.level[tile.level];
+  votes.clear();
+  __syncthreads();  // the cells are zero before anyone votes
+  const bool has_votes = votes.cast_votes(stages.squares, level, tile);
+  if (__syncthreads_or(has_votes ? 1 : 0) == 0) return;  // every vote is in before anyone sums
+  const unsigned busy = votes.sum_boxes(level.min_votes);
+  __syncthreads();  // every box is in before anyone compares
+  votes.report(busy, level.min_votes, tile, stages.candidates.frame(frame));
+}
+
+__global__ void __launch_bounds__(most_team_warps* warp_size, 2)
+    examine(circle_stages stages, circle_rules rules, const __grid_constant__ radius_levels levels,
+            examination purpose, int blocks_per_frame) {
+  extern __shared__ int counters[];
+  __shared__ warp_totals totals;
+  const auto [frame, part] = place_of(blockIdx.x, blocks_per_frame);
+  const list_view<centre_candidate> candidates = stages.candidates.frame(frame);
+  block_team team{stages, frame, counters, totals};
+  for (std::int64_t index = part; index < candidates.stored(); index += blocks_per_frame) {
+    const centre_candidate candidate = candidates[index];
+    if (purpose == examination::judge && !candidate.has_circles) continue;
+    const bool has_circles = examiner{team, rules, levels.level[candidate.level], candidate, purpose}.run();
+    if (purpose == examination::claim && threadIdx.x == 0) candidates[index].has_circles = has_circles;
+  }
+}
+
+// A larger circle crosses more squares.
+int team_warps(const circle_rules& rules) {
+  constexpr float radius_for_four = 128;
+  return rules.max_radius <= radius_for_four       ? 4
+         : rules.max_radius <= 4 * radius_for_four ? 8
+                                                   : most_team_warps;
+}
+
+void examine_all(const call& call, const circles_job& job, examination purpose) {
+  // Several waves of blocks, since candidates differ in cost.
+  constexpr int warps_per_multiprocessor = 128;
+  const int warps = team_warps(job.rules);
+  const int blocks_per_frame = looping_blocks_per_frame(
+      call, job.stages.candidates.capacity(), job.circles.batch(), warps_per_multiprocessor / warps);
+  launch(call, examine,
+         {std::int64_t{blocks_per_frame} * job.circles.batch(), warps * warp_size,
+          counters_needed(job.levels) * sizeof(int)},
+         job.stages, job.rules, job.levels, purpose, blocks_per_frame);
+}
+
+template <class Pixel>
+void search(const call& call, image_view<const Pixel> image, const circles_job& job) {
+  const std::int64_t batch = image.batch();
+  const int gather_blocks = divide_up(job.stages.squares.per_frame(), gather_warps);
+  launch(call, gather_points<Pixel>, {gather_blocks * batch, gather_warps * warp_size}, image, job.stages,
+         gather_blocks);
+  const level_tiles tiles{job.levels, vote_tile::columns, vote_tile::rows};
+  launch(call, find_candidates, {tiles.count() * batch, vote_tile::threads}, job.stages, job.levels, tiles);
+  examine_all(call, job, examination::claim);
+  examine_all(call, job, examination::judge);
+  rank_and_space_on_gpu(call, job.order, job.stages.found, job.spacing, circle_of_key{}, job.circles);
+}
+
+}  // namespace
+
+void circles_on_gpu(const call& call, image_view<const std::uint8_t> image, const circles_job& job) {
+  search(call, image, job);
+}
+
+void circles_on_gpu(const call& call, image_view<const std::uint16_t> image, const circles_job& job) {
+  search(call, image, job);
+}
+
+}  // namespace muster::detail
