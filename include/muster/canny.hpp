@@ -6,6 +6,9 @@
 
 namespace muster {
 
+/// The most pixels in one frame. A batch may hold more.
+inline constexpr std::int64_t max_canny_pixels = 2'000'000'000;
+
 /// How the length of a gradient is measured.
 enum class gradient_norm {
   l1,  ///< |gx| + |gy|
@@ -14,7 +17,8 @@ enum class gradient_norm {
 
 struct canny_options {
   /// Lengths of the 3×3 Sobel gradient, in the image's own units: a step of height h has length 4h. An edge
-  /// is above `low` all along, and above `high` somewhere. Reversed thresholds are swapped.
+  /// is above `low` all along, and above `high` somewhere. Both are finite and not negative, and are
+  /// swapped if reversed.
   double low = 50;
   double high = 150;
 
@@ -24,8 +28,10 @@ struct canny_options {
   mask_view mask = {};
 };
 
-/// Canny's edges, as 255 on 0, with hysteresis followed to any distance. At 8 bits they equal OpenCV's. There
-/// is no blur; see gaussian_blur. `edges` has the image's extent, and lies apart from it.
+/// Canny's edges, as 255 on 0, with hysteresis followed to any distance. At 8 bits they equal OpenCV's. 16
+/// bits follow the same rules, with no cap on gradients or thresholds. The border pixel repeats, and can be
+/// an edge. There is no blur; see gaussian_blur. `edges` has the image's extent, and lies apart from it and
+/// the mask.
 void canny(context& context, image_view<const std::uint8_t> image, image_view<std::uint8_t> edges,
            const canny_options& options = {});
 void canny(context& context, image_view<const std::uint16_t> image, image_view<std::uint8_t> edges,
