@@ -15,6 +15,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_OPTIONS ?=
 FUZZ_SECONDS ?= 30
+MUTATE ?=
 
 BUILD = cmake --build --parallel $(JOBS) --preset
 TEST = ctest --parallel $(JOBS) --preset
@@ -51,7 +52,7 @@ test-checker: all
 	$(WITH_CHECKER) $(BUILD) release --target muster-check-full-corpus && $(TEST) release -C full -L 'corpus|large'
 
 test-mutants: all
-	$(WITH_CHECKER) python3 tests/check/mutants/mutate.py build/bin/muster-check build/mutants
+	$(WITH_CHECKER) python3 tests/check/mutants/mutate.py build/bin/muster-check build $(MUTATE)
 
 test-fuzz:
 	tools/fuzz-parsers $(FUZZ_SECONDS)

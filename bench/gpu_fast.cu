@@ -29,25 +29,35 @@ void bench_frame(report& results, cuda_context& gpu, const std::string& content,
   }
 }
 
+// `items` are in raster order.
+void bench_strongest(report& results, cuda_context& gpu, std::vector<keypoint> items, int count,
+                     const std::string& name) {
+  const list<keypoint> corners{gpu, 100'000};
+  const list<keypoint> strongest{gpu, count};
+  upload(gpu, host_view(items), corners);
+  const auto run = [&] { keep_strongest(gpu, corners, strongest, {.count = count}); };
+  run();
+  const std::string work = "`keep_strongest`, " + name;
+  const std::vector<keypoint> found = strongest.fetch_sync(gpu);
+  std::ranges::stable_sort(items, std::ranges::greater{}, &keypoint::score);
+  items.resize(count);
+  require(found == items, work);
+  results.add(work, call_time(gpu, run));
+}
+
 void bench_other_forms(report& results, cuda_context& gpu) {
   const cv::Mat frame = make_frame("camera", ultra_hd);
-  std::vector<keypoint> right = opencv_corners(frame);
+  const std::vector<keypoint> right = opencv_corners(frame);
   cv::Mat deep;
   frame.convertTo(deep, CV_16U);
   const image<std::uint16_t> pixels = upload(gpu, view_of<const std::uint16_t>(deep));
   results.add("camera 4K, 16 bits", check_and_time<std::uint16_t>(gpu, pixels, right));
 
-  constexpr int count = 1000;
-  const list<keypoint> corners{gpu, 100'000};
-  const list<keypoint> strongest{gpu, count};
-  upload(gpu, host_view(right), corners);
-  const auto run = [&] { keep_strongest(gpu, corners, strongest, {.count = count}); };
-  run();
-  std::ranges::stable_sort(right, std::ranges::greater{}, &keypoint::score);
-  const std::string work = "`keep_strongest`, 1,000 of those " + std::to_string(right.size());
-  right.resize(count);
-  require(strongest.fetch_sync(gpu) == right, work);
-  results.add(work, call_time(gpu, run));
+  bench_strongest(results, gpu, right, 1000, "1,000 of those " + std::to_string(right.size()));
+  for (const int count : {300, 30'000}) {
+    bench_strongest(results, gpu, {right.begin(), right.begin() + count}, count,
+                    "sorting " + std::to_string(count));
+  }
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ struct keep_strongest_options {
 /// and then smaller x, so the input's order doesn't matter. NaN scores come last, in the order of
 /// their bits, and −0 is below +0.
 /// If the input had lost items, the output is the best of those stored and is marked incomplete.
+/// The least of `count` and the two capacities is at most 400 million.
 void keep_strongest(context& context, list_view<const keypoint> input, list_view<keypoint> strongest,
                     const keep_strongest_options& options = {});
 

@@ -193,7 +193,7 @@ __global__ void __launch_bounds__(ranking_threads, ranking_blocks_per_multiproce
     ranker.compare_all_pairs(static_cast<int>(stored), block, blocks_per_frame);
     return;
   }
-  // Blocks are dealt out to multiprocessors in turn, so the first few spread the tasks better than all would.
+  // Blocks beyond the tasks of the widest round would only crowd the counters and the multiprocessors.
   const auto blocks =
       static_cast<int>(smaller<std::int64_t>(divide_up(stored, ranking_threads), blocks_per_frame));
   if (block < blocks) ranker.merge_sort(order.counters + frame, stored, blocks);

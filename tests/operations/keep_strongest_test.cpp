@@ -77,6 +77,17 @@ TEST_P(KeepStrongest, InputOrderDoesNotMatter) {
   EXPECT_TRUE(same_items(strongest_of(context(), items, 1000), expected)) << "shuffled";
 }
 
+TEST_P(KeepStrongest, OneCallFeedsTheNextWithNoWait) {
+  const std::vector<keypoint> items = random_keypoints(5000, 50);
+  const list<keypoint> input{context(), 5000};
+  const list<keypoint> better{context(), 600};
+  const list<keypoint> best{context(), 40};
+  upload(context(), host_view(items), input);
+  keep_strongest(context(), input, better, {.count = 600});
+  keep_strongest(context(), better, best, {.count = 40});
+  EXPECT_TRUE(same_items(best.fetch_sync(context()), reference::strongest(items, 40)));
+}
+
 TEST_P(KeepStrongest, KeepsDuplicates) {
   const std::vector<keypoint> items(700, {1, 2, 3});
   EXPECT_TRUE(same_items(strongest_of(context(), items, 300), std::vector<keypoint>(300, {1, 2, 3})));

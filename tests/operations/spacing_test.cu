@@ -1,4 +1,4 @@
-// The ranking and spacing that operations share, called directly, with discs on a plane for items.
+// The ranking and spacing that operations share, called directly, with spots on a plane for items.
 
 #include <algorithm>
 #include <cmath>
@@ -161,6 +161,15 @@ TEST_P(Spacing, ListsLongerThanWhatIsComparedBeforehand) {
   std::vector<spot> spots(detail::most_compared_chunks * detail::spacing_chunk_keys - 100, {-1, 0, 0});
   std::ranges::copy(random_spots(1000, 200), std::back_inserter(spots));
   expect_plain_choice(context(), spots, {5});
+}
+
+TEST_P(Spacing, OnlyWhatIsPutInOrderIsLimited) {
+  constexpr std::int64_t too_many = detail::most_ranked_keys + 1;
+  const detail::call call{context(), "spacing_test"};
+  detail::scratch_plan plan;
+  EXPECT_NO_THROW(detail::plan_ranking<spot>(call, plan, {too_many, too_many, 1, too_many - 1}));
+  EXPECT_ERROR(too_large, detail::plan_ranking<spot>(call, plan, {too_many, too_many, 1}));
+  EXPECT_ERROR(too_large, detail::plan_ranking<spot>(call, plan, {too_many, 1, 1, 1, true}));
 }
 
 TEST_P(Spacing, LargeLists) {

@@ -9,112 +9,126 @@ import os
 import re
 import subprocess
 import sys
-from collections import namedtuple
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
-COPIED = ["CMakeLists.txt", "cmake", "include", "samples", "src", "tests"]
-ERRORS_FOUND = 1
-SHARDS = 23
+from mutated_build import build_mutated_tests, write_sources
 
-# Taking these out breaks nothing today.
+ERRORS_FOUND = 1
+NOT_CHECKED = 3
+GPU_TESTS = "*Cuda*:-*Large*:Huge.*"
+LARGEST_GROUP = 32
+
+# Taking these out breaks nothing today, as (file, code).
 HARMLESS = set()
 
-# What is replaced, and by what. An atomic that switches.cuh lacks stops the build, and is added there.
-CHANGES = {
-    r"(__syncthreads|__syncwarp|__threadfence|wait_for_previous_kernel)\(\);": lambda found, number: (
-        f"if (::mutants::chosen != {number}) {found[0]}"
-    ),
-    r"\batomic([A-Z]\w+)\(": lambda found, number: f"::mutants::atomic_{found[1].lower()}({number}, ",
-    r"cuda::memory_order_(acquire|release|acq_rel)": lambda found, number: (
-        f"(::mutants::chosen == {number} ? cuda::memory_order_relaxed : {found[0]})"
-    ),
+# A mutant first tries the tests that are named after its file or folder. These are for shared code, and say
+# which words of its path stand for which tests.
+ALSO_NAMED = {
+    "ranking": "keep_strongest spacing",
+    "spacing": "hough_lines",
+    "scatter": "select points",
+    "look_back": "select points values",
+    "warp": "append",
+    "ballot": "vote",
 }
 
 
-Mutant = namedtuple("Mutant", ["file", "line", "code"])
-
-
-def with_switches(name, text, mutants):
-    """The source with each mutation in place, after adding their descriptions to `mutants`."""
-    for pattern, change in CHANGES.items():
-
-        def switched(found, change=change):
-            line = found.string.count("\n", 0, found.start()) + 1
-            mutants.append(Mutant(name, line, found[0].rstrip("(;")))
-            return change(found, len(mutants) - 1)
-
-        text = re.sub(pattern, switched, text)
-    return text
-
-
-def write_sources(folder):
-    """Leaves alone the files that haven't changed, so that a second run builds little."""
-    mutants = [Mutant("anywhere", 0, "nothing")]
-    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", *COPIED]
-    for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
-        contents = (ROOT / name).read_bytes()
-        if name.startswith(("include/", "src/")):
-            contents = with_switches(name, contents.decode(), mutants).encode()
-        copy = folder / name
-        if not copy.exists() or copy.read_bytes() != contents:
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(contents)
-    return mutants
-
-
-def build(folder):
-    settings = [f"-DMUSTER_BUILD_{part}=OFF" for part in ("CLI", "CHECK", "EXAMPLES", "BENCH")]
-    settings += [
-        "-DCMAKE_CUDA_ARCHITECTURES=90-virtual",
-        f'-DCMAKE_CUDA_FLAGS=-include "{HERE}/switches.cuh"',
-    ]
-    subprocess.run(
-        ["cmake", "-G", "Ninja", "--log-level=ERROR", "-B", folder / "build", folder, *settings], check=True
+def list_tests(program):
+    listing = subprocess.check_output(
+        [program, "--gtest_list_tests", f"--gtest_filter={GPU_TESTS}"], text=True
     )
-    subprocess.run(["cmake", "--build", folder / "build", "--target", "muster-tests"], check=True)
-    return folder / "build/bin/muster-tests"
+    tests, suite = [], ""
+    for line in listing.splitlines():
+        if line.startswith(" "):
+            tests.append(suite + line.split()[0])
+        elif line:
+            suite = line.split()[0]
+    return tests
 
 
-def run_shard(checker, tests, number, shard):
-    """The exit status, and the rules that were broken."""
-    report = tests.with_name(f"mutant-{number}.sarif")
-    options = ["--schedules", "1", "--multiprocessors", "4", "--time-limit", "20", "--sarif", report]
-    chosen = ["--gtest_filter=*Cuda*:-*Large*:Huge.*", "--gtest_fail_fast"]
-    settings = {
-        "MUSTER_MUTANT": number,
-        "MUSTER_TEST_REQUIRE_GPU": 1,
-        "GTEST_TOTAL_SHARDS": SHARDS,
-        "GTEST_SHARD_INDEX": shard,
-    }
-    environment = os.environ | {name: str(value) for name, value in settings.items()}
-    done = subprocess.run(
-        [checker, *options, "--", tests, *chosen], env=environment, capture_output=True, check=False
-    )
-    results = json.loads(report.read_text())["runs"][0]["results"]
-    return done.returncode, sorted({result["ruleId"] for result in results})
+def named_after(tests, file):
+    """Suites that are named after the file, and then single tests that are."""
+    names = {Path(file).stem, Path(file).parent.name, Path(file).parent.name.removeprefix("hough_")}
+    names.update(*(others.split() for word, others in ALSO_NAMED.items() if word in file))
+    pattern = re.compile("|".join(name.replace("_", "") for name in names if name), re.IGNORECASE)
+    return sorted(filter(pattern.search, tests), key=lambda test: not pattern.search(test.split(".")[0]))
 
 
-def run(checker, tests, number):
-    """The first verdict that isn't clean. A few tests at a time, since one error is enough."""
-    verdicts = (run_shard(checker, tests, number, shard) for shard in range(SHARDS))
-    return next((verdict for verdict in verdicts if verdict[0] != 0), (0, []))
+def in_groups(tests, size):
+    """A few tests at a time, since one error is enough, and then more, since each run has to start."""
+    while tests:
+        yield tests[:size]
+        tests, size = tests[size:], min(2 * size, LARGEST_GROUP)
+
+
+class Runner:
+    def __init__(self, checker, program):
+        self.checker = checker
+        self.program = program
+        self.tests = list_tests(program)
+        self.catchers = defaultdict(list)
+
+    def run_group(self, number, group):
+        """The exit status, and the rules that were broken."""
+        report = self.program.with_name(f"mutant-{number}.sarif")
+        seconds = 20 + 2 * len(group)
+        options = [
+            "--schedules",
+            "1",
+            "--multiprocessors",
+            "4",
+            "--time-limit",
+            str(seconds),
+            "--sarif",
+            report,
+        ]
+        chosen = [f"--gtest_filter={':'.join(group)}", "--gtest_fail_fast"]
+        environment = os.environ | {"MUSTER_MUTANT": str(number), "MUSTER_TEST_REQUIRE_GPU": "1"}
+        command = [self.checker, *options, "--", self.program, *chosen]
+        done = subprocess.run(command, env=environment, capture_output=True, check=False)
+        if done.returncode == NOT_CHECKED and b"No kernel ran" in done.stderr:
+            return 0, []
+        results = json.loads(report.read_text())["runs"][0]["results"]
+        return done.returncode, sorted({result["ruleId"] for result in results})
+
+    def run(self, number, file, tests, first_size):
+        """The first verdict that isn't clean. What caught one of a file's mutants goes first for the next."""
+        for group in in_groups(list(dict.fromkeys(self.catchers[file] + tests)), first_size):
+            status, rules = self.run_group(number, group)
+            if status != 0:
+                self.catchers[file] = self.catchers[file] + group
+                return status, rules
+        return 0, []
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checker", type=Path, help="muster-check")
-    parser.add_argument("folder", type=Path, help="where the changed sources are kept and built")
+    parser.add_argument("build", type=Path, help="a Ninja build of the tests; the mutants go in its mutants/")
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        help="only the files whose paths start like this, such as src/fast, and only the tests named after them",
+    )
     options = parser.parse_args()
 
-    mutants = write_sources(options.folder)
-    tests = build(options.folder.resolve())
+    build = options.build.resolve()
+    mutants = write_sources(build / "mutants", tuple(options.paths or [""]))
+    if len(mutants) == 1:
+        parser.error("those paths have no barrier or atomic")
+    runner = Runner(options.checker, build_mutated_tests(build, build / "mutants", mutants))
+    likely = {mutant.file: named_after(runner.tests, mutant.file) for mutant in mutants[1:]}
+    tests = [test for named in likely.values() for test in named] if options.paths else runner.tests
+
+    def verdict_of(number):
+        file = mutants[number].file
+        return runner.run(number, file, likely.get(file, []) + tests, LARGEST_GROUP if number == 0 else 1)
+
     failures = 0
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        verdicts = pool.map(lambda number: run(options.checker, tests, number), range(len(mutants)))
-        for number, (status, rules) in enumerate(verdicts):
+        for number, (status, rules) in enumerate(pool.map(verdict_of, range(len(mutants)))):
             file, line, code = mutants[number]
             is_right = status == (0 if number == 0 or (file, code) in HARMLESS else ERRORS_FOUND)
             failures += not is_right
