@@ -75,13 +75,18 @@ struct compact_votes {
   }
 };
 
-// A voter, as x and y in 16 bits each.
-struct alignas(4) packed_point {
-  std::uint16_t x;
-  std::uint16_t y;
+// A voter, with x in the low half and y in the high.
+struct packed_point {
+  static constexpr int half_bits = 16;
+
+  std::uint32_t bits;
 
   MUSTER_HOST_DEVICE static packed_point of(int x, int y) {
-    return {static_cast<std::uint16_t>(x), static_cast<std::uint16_t>(y)};
+    return {static_cast<std::uint32_t>(x) | static_cast<std::uint32_t>(y) << half_bits};
+  }
+  [[nodiscard]] MUSTER_HOST_DEVICE std::uint16_t x() const { return static_cast<std::uint16_t>(bits); }
+  [[nodiscard]] MUSTER_HOST_DEVICE std::uint16_t y() const {
+    return static_cast<std::uint16_t>(bits >> half_bits);
   }
 };
 

@@ -2,13 +2,11 @@
 // vote, list the peaks, and rank them. A minimum distance adds a sixth.
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
 #include <type_traits>
 
 #include "core/spacing.cuh"
 #include "hough_lines/lines_scratch.hpp"
-#include "hough_lines/tile_votes.cuh"
+#include "hough_lines/vote_plan.cuh"
 
 namespace muster::detail {
 namespace {
@@ -16,10 +14,6 @@ namespace {
 constexpr int cell_threads = 256;
 constexpr int cells_per_thread = 8;
 constexpr int cells_per_block = cell_threads * cells_per_thread;
-double knob(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : value;
-}
 
 // Makes the table, and zeroes all that the later kernels add to.
 __global__ void __launch_bounds__(cell_threads)
@@ -107,59 +101,6 @@ void find_lines(const call& call, const line_space& space, const Votes& votes, c
                         wanted.output);
 }
 
-// How the voters are tiled, and the votes shared out.
-struct vote_plan {
-  point_tiles tiles;
-  vote_shape shape;
-};
-
-// Every tile of every group of angles ends with a flush, and so does every block. Larger tiles mean fewer but
-// longer flushes, and the sum is least when there are about as many of the one kind as of the other.
-vote_plan plan_votes(const call& call, scratch_plan& plan, const lines_job& job) {
-  const extent size = job.space.image();
-  if (!job.input || size.width == 0 || size.height == 0) return {.tiles = {.image = size}, .shape = {}};
-  const line_grid& grid = job.space.grid();
-  const int groups = divide_up(job.space.angles(), group_angles);
-  const std::int64_t area = std::int64_t{size.width} * size.height;
-  const std::int64_t most_voters = job.input->listed ? job.input->points.capacity() : area;
-  constexpr int voters_per_block = 4096;
-  const int per_sm = knob("K_BLOCKS", 1);
-  const double scale = knob("K_SCALE", 1), flush = knob("K_FLUSH", 2);
-  const int blocks =
-      looping_blocks_per_frame(call, divide_up(most_voters, voters_per_block) * groups, size.batch, per_sm);
-
-  const std::int64_t most_rows =
-      (call.gpu().shared_bytes_per_block / per_sm - (per_sm - 1) * 1024) / window_row_bytes;
-  constexpr double shrink = 0.9;
-  point_tiles tiles{.image = size};
-  bool fits = false;
-  for (double side = scale * std::sqrt(static_cast<double>(area) * groups / blocks); !fits; side *= shrink) {
-    const auto even_share = [&](int length, int unit) {
-      const auto parts = static_cast<int>(std::clamp<double>(std::round(length / side), 1, length));
-      return divide_up(divide_up(length, parts), unit) * unit;
-    };
-    tiles.width = even_share(size.width, patch_width);
-    tiles.height = even_share(size.height, patch_height);
-    fits = window_rows(tiles.width, tiles.height, grid) <= most_rows;
-    if (side < patch_width) break;
-  }
-  tiles.across = divide_up(size.width, tiles.width);
-  tiles.per_frame = tiles.across * divide_up(size.height, tiles.height);
-
-  // A list gets room for many times its share in each tile, and so takes scratch by its own length.
-  constexpr int crowding = 16;
-  const std::int64_t tile_area =
-      std::int64_t{std::min(tiles.width, size.width)} * std::min(tiles.height, size.height);
-  const std::int64_t room = job.input->listed
-                                ? std::min(most_voters, divide_up(most_voters * crowding, tiles.per_frame))
-                                : tile_area;
-  tiles.room = fits ? static_cast<int>(std::min<std::int64_t>(room, point_tiles::most_room)) : 0;
-  tiles.counts = plan.take<tile_count>(std::int64_t{tiles.per_frame} * size.batch);
-  tiles.points = plan.take<packed_point>(std::int64_t{tiles.per_frame} * size.batch * tiles.room);
-  const auto rows = static_cast<int>(window_rows(tiles.width, tiles.height, grid));
-  return {tiles, {tiles.room == 0 ? 0 : blocks, groups, rows, static_cast<int>(flush * rows)}};
-}
-
 void gather(const call& call, const voters& input, const point_tiles& tiles, const lines_scratch& scratch) {
   const extent size = tiles.image;
   const auto shape = [&](int blocks_per_frame) {
@@ -174,8 +115,11 @@ void gather(const call& call, const voters& input, const point_tiles& tiles, con
   } else {
     const int across = divide_up(size.width, patch_width);
     const int blocks = divide_up(across * divide_up(size.height, patch_height), gather_warps);
-    launch(call, gather_pixels, shape(blocks), chunk_stream{region_of(input.edges)},
-           chunk_stream{region_of(input.mask)}, tiles, scratch.votes, across, blocks);
+    const chunk_stream edges{region_of(input.edges)};
+    const chunk_stream mask{region_of(input.mask)};
+    const bool plain = edges.is_plain() && size.width % chunk_bytes == 0 && !mask.exists();
+    launch(call, plain ? gather_pixels<true> : gather_pixels<false>, shape(blocks), edges, mask, tiles,
+           scratch.votes, across, blocks);
   }
 }
 
@@ -198,7 +142,7 @@ void hough_lines_on_gpu(call& call, const lines_job& job) {
     gather(call, *job.input, voting.tiles, scratch);
     launch(call, vote_by_tiles,
            {.blocks = std::int64_t{voting.shape.blocks_per_frame} * batch,
-            .threads = vote_threads,
+            .threads = tile_vote_threads,
             .shared_bytes = static_cast<std::size_t>(voting.shape.rows) * window_row_bytes,
             .starts_early = true},
            voting.tiles, scratch.votes, voting.shape);

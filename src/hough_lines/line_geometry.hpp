@@ -166,7 +166,8 @@ struct kept_lines {
     return false;
   }
 
-  [[nodiscard]] MUSTER_HOST_DEVICE bool has_near(const line_rule::shape& weaker, int angle, step_range steps) const {
+  [[nodiscard]] MUSTER_HOST_DEVICE bool has_near(const line_rule::shape& weaker, int angle,
+                                                 step_range steps) const {
     const int last = smaller(rule.bin_of(static_cast<int>(std::floor(steps.last))), bins - 1);
     for (int bin = larger(rule.bin_of(static_cast<int>(std::ceil(steps.first))), 0); bin <= last; ++bin) {
       const std::uint32_t rest = word_of(angle, bin) >> bin % word_bits;

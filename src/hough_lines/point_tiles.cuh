@@ -61,78 +61,78 @@ struct point_tiles {
     const point first = first_pixel(tile);
     return {smaller(first.x + width, image.width) - 1, smaller(first.y + height, image.height) - 1};
   }
-
-  __device__ void put(int frame, int tile, std::uint64_t slot, point voter,
-                      const compact_votes& votes) const {
-    if (slot < static_cast<std::uint64_t>(room)) {
-      points_of(frame, tile)[slot] = packed_point::of(voter.x, voter.y);
-      return;
-    }
-#pragma unroll 1
-    for (int angle = 0; angle < votes.angles; ++angle) {
-      const angle_entry entry = votes.table[angle];
-      // Sums of integers need no order.
-      atomicAdd(votes.row(frame, angle) + entry.normal.step(voter.x, voter.y) - entry.least_step, 1U);
-    }
-  }
 };
+
+__device__ inline void vote_directly(const compact_votes& votes, int frame, packed_point voter) {
+#pragma unroll 1
+  for (int angle = 0; angle < votes.angles; ++angle) {
+    const angle_entry entry = votes.table[angle];
+    // Sums of integers need no order.
+    atomicAdd(votes.row(frame, angle) + entry.normal.step(voter.x(), voter.y()) - entry.least_step, 1U);
+  }
+}
 
 // A lane's share of a patch is 16 pixels from each of 4 rows, and its marks are a word with a bit for each.
 struct patch_layout {
-  static constexpr int lanes_across = patch_width / chunk_bytes;
-  static constexpr int rows_per_lane = bits_per_word / chunk_bytes;
+  static constexpr unsigned lanes_across = patch_width / chunk_bytes;
+  static constexpr unsigned rows_per_lane = bits_per_word / chunk_bytes;
 
-  __device__ static point offset_of(int lane, int bit = 0) {
-    return {lane % lanes_across * chunk_bytes + bit % chunk_bytes,
-            lane / lanes_across * rows_per_lane + bit / chunk_bytes};
+  // `mark` counts through the words of the warp's lanes.
+  __device__ static packed_point pixel_of(packed_point origin, unsigned mark) {
+    const unsigned lane = mark / bits_per_word;
+    const unsigned x = lane % lanes_across * chunk_bytes + mark % chunk_bytes;
+    const unsigned y = lane / lanes_across * rows_per_lane + mark / chunk_bytes % rows_per_lane;
+    return {origin.bits + packed_point::of(static_cast<int>(x), static_cast<int>(y)).bits};
   }
 
-  // `first` is the lane's first pixel. Pixels outside the image have no mark.
-  __device__ static std::uint64_t marks(const chunk_stream& pixels, int frame, point first, extent size) {
-    if (first.x >= size.width) return 0;
+  // Pixels outside the image have no mark.
+  template <bool Plain>
+  __device__ static std::uint64_t own_marks(const chunk_stream& pixels, int frame, point origin,
+                                            extent size) {
+    const packed_point offset = pixel_of({}, lane_index() * bits_per_word);
+    const int x = origin.x + offset.x();
+    if (x >= size.width) return 0;
     chunk rows[rows_per_lane];
-    pixels.load<false>(frame, std::int64_t{first.y} * size.width + first.x, size.width, rows);
-    const unsigned in_row = (1U << smaller(size.width - first.x, chunk_bytes)) - 1;
+    pixels.load<Plain>(frame, std::int64_t{origin.y + offset.y()} * size.width + x, size.width, rows);
+    const unsigned in_row = (1U << smaller(size.width - x, chunk_bytes)) - 1;
     std::uint64_t word = 0;
 #pragma unroll
-    for (int row = 0; row < rows_per_lane; ++row)
+    for (unsigned row = 0; row < rows_per_lane; ++row)
       word |= std::uint64_t{rows[row].nonzero_bytes() & in_row} << row * chunk_bytes;
     return word;
   }
 };
 
-static __global__ void __launch_bounds__(gather_threads)
+// Plain is for aligned rows and no mask.
+template <bool Plain>
+__global__ void __launch_bounds__(gather_threads, blocks_to_fill(threads_at_64_registers, gather_threads))
     gather_pixels(chunk_stream edges, chunk_stream mask, point_tiles tiles, compact_votes votes,
                   int patches_across, int blocks_per_frame) {
   __shared__ std::uint16_t all_positions[gather_warps][marks_per_round];
   std::uint16_t* positions = all_positions[warp_index()];
   let_next_kernel_start();
-  const block_place place = place_of(blockIdx.x, blocks_per_frame);
-  const auto [patch_y, patch_x] = place_of(place.part * gather_warps + warp_index(), patches_across);
+  const auto [frame, part] = place_of(blockIdx.x, blocks_per_frame);
+  const auto [patch_y, patch_x] = place_of(part * gather_warps + warp_index(), patches_across);
   const point origin{patch_x * patch_width, patch_y * patch_height};
-  const auto pixel_at = [&](int lane, int bit) {
-    const point offset = patch_layout::offset_of(lane, bit);
-    return point{origin.x + offset.x, origin.y + offset.y};
-  };
-
-  const point first = pixel_at(lane_index(), 0);
-  std::uint64_t marks = patch_layout::marks(edges, place.frame, first, tiles.image);
-  if (mask.exists()) marks &= patch_layout::marks(mask, place.frame, first, tiles.image);
+  std::uint64_t marks = patch_layout::own_marks<Plain>(edges, frame, origin, tiles.image);
+  if (!Plain && mask.exists()) marks &= patch_layout::own_marks<false>(mask, frame, origin, tiles.image);
   const int count = warp_sum(count_marks(marks));
+  const int tile = tiles.tile_at(origin.x, origin.y);
 
   wait_for_previous_kernel();
   if (count == 0) return;
-  const int tile = tiles.tile_at(origin.x, origin.y);
-  auto* found = reinterpret_cast<unsigned long long*>(&tiles.counts[tiles.index(place.frame, tile)].found);
-  // The atomic only hands out slots.
-  const std::uint64_t claimed = lane_index() == 0 ? atomicAdd(found, count) : 0;
+  auto* found = reinterpret_cast<unsigned long long*>(&tiles.counts[tiles.index(frame, tile)].found);
+  const std::uint64_t claimed = lane_index() == 0 ? atomicAdd(found, count) : 0;  // only hands out slots
   list_marks(marks, positions);
-  const std::uint64_t first_slot = __shfl_sync(all_lanes, claimed, 0);
-  for (int index = lane_index(); index < count; index += warp_size) {
-    const unsigned position = positions[index];
-    tiles.put(place.frame, tile, first_slot + index,
-              pixel_at(position / bits_per_word, position % bits_per_word), votes);
-  }
+  const auto first_slot =
+      static_cast<int>(smaller<std::uint64_t>(__shfl_sync(all_lanes, claimed, 0), tiles.room));
+  const int stored = smaller(count, tiles.room - first_slot);
+  const auto voter = [&, corner = packed_point::of(origin.x, origin.y)](int index) {
+    return patch_layout::pixel_of(corner, positions[index]);
+  };
+  write_singly(tiles.points_of(frame, tile) + first_slot, 0, stored, voter);
+  for (int index = stored + lane_index(); index < count; index += warp_size)
+    vote_directly(votes, frame, voter(index));
 }
 
 // `states` get the flag of a frame whose list has lost items, or has some outside the image.
@@ -153,8 +153,12 @@ static __global__ void __launch_bounds__(gather_threads)
     lost |= kind == listed_point::outside;
     if (kind != listed_point::votes) continue;
     const int tile = tiles.tile_at(voter.x, voter.y);
-    tiles.put(place.frame, tile, take_next(&tiles.counts[tiles.index(place.frame, tile)].found), voter,
-              votes);
+    const std::uint64_t slot = take_next(&tiles.counts[tiles.index(place.frame, tile)].found);
+    if (slot < static_cast<std::uint64_t>(tiles.room)) {
+      tiles.points_of(place.frame, tile)[slot] = packed_point::of(voter.x, voter.y);
+    } else {
+      vote_directly(votes, place.frame, packed_point::of(voter.x, voter.y));
+    }
   }
   if (lost) mark_incomplete(states[place.frame]);
 }

@@ -3,7 +3,7 @@
 // The votes themselves. A block counts one tile's points at a group of 32 angles in shared memory, where each
 // angle has a bank to itself, and then adds the counts to the accumulator.
 //
-// A lane holds one point and several angles in registers. It visits them in the order `lane ^ turn`, so that
+// A lane holds one point and all 32 angles in registers. It visits them in the order `lane ^ turn`, so that
 // the warp's 32 lanes are always at 32 different angles, and no atomic ever meets a bank conflict.
 
 #include <cstdint>
@@ -12,14 +12,11 @@
 
 namespace muster::detail {
 
-#ifndef VT
-#define VT 512
-#define VA 16
-#define VB 2
-#endif
 inline constexpr int group_angles = warp_size;
-inline constexpr int angles_per_lane = VA;
-inline constexpr int vote_threads = VT;
+
+// As many as can each have the 160 registers that 32 angles need. The kernel is bound by the issue of its six
+// instructions a vote, so more threads with fewer angles each are slower.
+inline constexpr int tile_vote_threads = 384;
 inline constexpr int window_row_bytes = group_angles * sizeof(std::uint32_t);
 
 // The rows of shared memory that a tile needs. They start and end on the sectors of the accumulator's rows.
@@ -55,29 +52,30 @@ class vote_window {
   }
 
   __device__ void count(const packed_point* points, int first, int end) const {
-    constexpr int lanes_per_point = group_angles / angles_per_lane;
-    constexpr int stride = vote_threads / lanes_per_point;
     // The offsets wrap, and come right once a biased step is added.
     const unsigned own_offset = lane_index() * sizeof(std::uint32_t) -
                                 static_cast<unsigned>(rounder_bits + first_step_) * window_row_bytes;
-    normal normals[angles_per_lane];
-    unsigned offsets[angles_per_lane];
+    normal normals[group_angles];
+    unsigned offsets[group_angles];
 #pragma unroll
-    for (int turn = 0; turn < angles_per_lane; ++turn) {
+    for (int turn = 0; turn < group_angles; ++turn) {
       normals[turn] = {__shfl_xor_sync(all_lanes, normal_.cosine, turn),
                        __shfl_xor_sync(all_lanes, normal_.sine, turn)};
       offsets[turn] = __shfl_xor_sync(all_lanes, own_offset + shared_address(), turn);
     }
 
-    int index = first + warp_index() * angles_per_lane + lane_index() % angles_per_lane;
-    packed_point next = index < end ? points[index] : packed_point{};
-    while (index < end) {
-      const auto x = static_cast<float>(next.x);
-      const auto y = static_cast<float>(next.y);
-      index += stride;
-      if (index < end) next = points[index];
+    const int own_first = first + static_cast<int>(threadIdx.x);
+    const packed_point* source = points + own_first;
+    packed_point next = own_first < end ? *source : packed_point{};
+#pragma unroll 1
+    for (int left = end - own_first; left > 0;) {
+      const auto x = static_cast<float>(next.x());
+      const auto y = static_cast<float>(next.y());
+      left -= tile_vote_threads;
+      source += tile_vote_threads;
+      if (left > 0) next = *source;  // in flight during this point's votes
 #pragma unroll
-      for (int turn = 0; turn < angles_per_lane; ++turn) {
+      for (int turn = 0; turn < group_angles; ++turn) {
         const auto step = static_cast<unsigned>(normals[turn].biased_step(x, y));
         auto* cell =
             static_cast<unsigned*>(__cvta_shared_to_generic(step * window_row_bytes + offsets[turn]));
@@ -97,7 +95,8 @@ class vote_window {
     for (int index = 0; index < quad; ++index)
       destinations[index] = __shfl_sync(all_lanes, destination_, own_quad * quad + index);
 
-    for (int row = static_cast<int>(threadIdx.x) / quads * 2; row < rows_; row += vote_threads / quads * 2) {
+    for (int row = static_cast<int>(threadIdx.x) / quads * 2; row < rows_;
+         row += tile_vote_threads / quads * 2) {
       uint4* own = counts_ + row * quads + own_quad;
       const uint4 even = own[0];
       const uint4 odd = own[quads];
@@ -142,13 +141,13 @@ struct vote_shape {
 
 // A frame's work is laid end to end: group after group, and in each, tile after tile. Every block takes an
 // equal length of it, wherever in the image the points are.
-static __global__ void __launch_bounds__(vote_threads, VB)
+static __global__ void __launch_bounds__(tile_vote_threads, 1)
     vote_by_tiles(point_tiles tiles, compact_votes votes, vote_shape shape) {
   extern __shared__ uint4 counts[];
   let_next_kernel_start();
   const auto [frame, part] = place_of(blockIdx.x, shape.blocks_per_frame);
   for (int index = static_cast<int>(threadIdx.x);
-       index < shape.rows * (window_row_bytes / int{sizeof(uint4)}); index += vote_threads) {
+       index < shape.rows * (window_row_bytes / int{sizeof(uint4)}); index += tile_vote_threads) {
     counts[index] = {};
   }
 

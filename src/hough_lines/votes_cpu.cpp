@@ -3,7 +3,6 @@
 #include "hough_lines/votes_cpu.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "hough_lines/votes_cpu.cpp"
@@ -21,15 +20,15 @@ constexpr std::size_t batch_points = 256;
 // normal::biased_step, less a bias of its own, for each of `count` points and some padding.
 HWY_INLINE void find_cells(const packed_point* points, std::size_t count, const angle_entry entry,
                            std::int32_t* cells) {
-  static_assert(std::endian::native == std::endian::little);
   const hn::CappedTag<float, voter_padding> floats;
   const hn::RebindToSigned<decltype(floats)> integers;
   const hn::RebindToUnsigned<decltype(floats)> words;
   const auto bias = hn::Set(integers, rounder_bits + entry.least_step);
   for (std::size_t index = 0; index < count; index += hn::Lanes(floats)) {
-    const auto pair = hn::LoadU(words, reinterpret_cast<const std::uint32_t*>(points + index));
+    const auto pair = hn::LoadU(words, &points[index].bits);
     const auto x = hn::ConvertTo(floats, hn::BitCast(integers, hn::And(pair, hn::Set(words, UINT16_MAX))));
-    const auto y = hn::ConvertTo(floats, hn::BitCast(integers, hn::ShiftRight<16>(pair)));
+    const auto y =
+        hn::ConvertTo(floats, hn::BitCast(integers, hn::ShiftRight<packed_point::half_bits>(pair)));
     const auto rho = hn::Add(hn::Mul(x, hn::Set(floats, entry.normal.cosine)),
                              hn::Mul(y, hn::Set(floats, entry.normal.sine)));
     const auto biased = hn::BitCast(integers, hn::Add(rho, hn::Set(floats, rounder)));
