@@ -29,4 +29,9 @@ mended 320, 300 to 620
   muster_example(own_kernel.cu "129 steps, the highest at 69, 44
 by direction: 25 40 25 40
 ")
+  muster_example(lines_graph.cu "frame 0: rho 150 at 20 degrees
+frame 1: rho 130 at 50 degrees
+frame 2: rho 110 at 80 degrees
+frame 3: rho 90 at 110 degrees
+")
 endif()
