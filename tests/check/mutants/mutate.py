@@ -110,7 +110,7 @@ def main():
     parser.add_argument(
         "paths",
         nargs="*",
-        help="only the files whose paths start like this, such as src/fast, and only the tests named after them",
+        help="only the files whose paths start like this, such as src/fast, and the tests named after them",
     )
     options = parser.parse_args()
 
