@@ -20,6 +20,8 @@ struct segment {
   friend bool operator==(const segment&, const segment&) = default;
 };
 
+inline constexpr int max_segment_tolerance = 8;
+
 struct hough_segments_options {
   line_grid grid = {};
 
