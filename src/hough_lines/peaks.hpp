@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "core/ranking.hpp"
 #include "hough_lines/accumulator.hpp"
 
 namespace muster::detail {
@@ -13,13 +14,10 @@ struct alignas(16) peak {
   std::int32_t angle;
   std::int32_t bin;
 
-  [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const peak& other) const {
-    return votes != other.votes ? votes > other.votes : place() < other.place();
-  }
-
- private:
-  [[nodiscard]] MUSTER_HOST_DEVICE std::uint64_t place() const {
-    return static_cast<std::uint64_t>(angle) << 32 | static_cast<std::uint32_t>(bin);
+  [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const peak& other, bool or_equal = false) const {
+    const auto word = [](auto value) { return static_cast<std::uint32_t>(value); };
+    return words_precede({word(other.votes >> 32), word(other.votes), word(angle), word(bin)},
+                         {word(votes >> 32), word(votes), word(other.angle), word(other.bin)}, or_equal);
   }
 };
 
