@@ -17,7 +17,7 @@ struct callers_votes {
   bin_counts_view counts;
 
   [[nodiscard]] MUSTER_HOST_DEVICE int row_length() const { return counts.bins(); }
-  [[nodiscard]] MUSTER_HOST_DEVICE int first_bin(int /*angle*/) const { return 0; }
+  [[nodiscard]] MUSTER_HOST_DEVICE static int first_bin(int /*angle*/) { return 0; }
   [[nodiscard]] MUSTER_HOST_DEVICE std::uint64_t* row(int frame, int angle) const {
     return counts.row(angle, frame);
   }

@@ -40,7 +40,7 @@ struct normal {
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE int greatest_step(point first, point last) const {
-    return least_step(last, first);
+    return step(cosine < 0 ? first.x : last.x, sine < 0 ? first.y : last.y);
   }
 };
 

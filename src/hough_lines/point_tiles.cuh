@@ -105,7 +105,8 @@ struct patch_layout {
 
 // Plain is for aligned rows and no mask.
 template <bool Plain>
-__global__ void __launch_bounds__(gather_threads, blocks_to_fill(threads_at_64_registers, gather_threads))
+__global__ void __launch_bounds__(gather_threads,
+                                  blocks_to_fill(threads_at_64_registers, gather_warps* warp_size))
     gather_pixels(chunk_stream edges, chunk_stream mask, point_tiles tiles, compact_votes votes,
                   int patches_across, int blocks_per_frame) {
   __shared__ std::uint16_t all_positions[gather_warps][marks_per_round];

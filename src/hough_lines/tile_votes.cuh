@@ -164,8 +164,8 @@ static __global__ void __launch_bounds__(tile_vote_threads, 1)
        ++group) {
     for (int tile = 0; tile < tiles.per_frame && ahead + share > 0; ++tile) {
       const int stored = tiles.stored(frame, tile);
-      const std::int64_t first = larger<std::int64_t>(ahead - shape.flush_cost, 0);
-      const std::int64_t end = smaller<std::int64_t>(ahead + share - shape.flush_cost, stored);
+      const auto first = larger<std::int64_t>(ahead - shape.flush_cost, 0);
+      const auto end = smaller<std::int64_t>(ahead + share - shape.flush_cost, stored);
       ahead -= shape.cost_of(stored);
       if (first >= end) continue;
       const vote_window window{counts, votes, tiles, frame, tile, group};

@@ -83,8 +83,8 @@ std::vector<line> line_peaks(const picture<std::uint64_t>& votes, const line_gri
   return peaks;
 }
 
-double line_distance(const line& one, const line& other, extent size) {
-  return std::max(farthest_from(one, other, size), farthest_from(other, one, size));
+double line_distance(const line& a, const line& b, extent size) {
+  return std::max(farthest_from(a, b, size), farthest_from(b, a, size));
 }
 
 }  // namespace muster::tests::reference

@@ -23,6 +23,6 @@ inline std::vector<line> lines(const picture<std::uint8_t>& edges, const line_gr
 }
 
 // The farthest that either line gets from the other while it is in the image.
-double line_distance(const line& one, const line& other, extent size);
+double line_distance(const line& a, const line& b, extent size);
 
 }  // namespace muster::tests::reference
