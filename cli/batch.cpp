@@ -90,7 +90,11 @@ class batch {
       work_.draw(input, canvas);
       return canvas;
     };
-    if (options_.draw) pictures.push_back({"--draw", *options_.draw, options_.command_name, draw});
+    const auto result = [this](const frame& /*input*/) { return work_.result_image(); };
+    const std::string& name = options_.command_name;
+    if (options_.image) pictures.push_back({"-o", *options_.image, name, result, true});
+    if (options_.draw)
+      pictures.push_back({"--draw", *options_.draw, options_.table ? name : name + ".drawn", draw});
     return pictures;
   }
 
@@ -134,6 +138,10 @@ class batch {
 }  // namespace
 
 int run_batch(const batch_options& options, const command_factory& make_command) {
+  if (!options.table && !options.image && !options.draw) {
+    throw usage_error{
+        fmt::format("the result is an image, so say where it goes, as in -o {}.png", options.command_name)};
+  }
   // Files are the unit of parallel decoding, and OpenCV's own threads would exceed --threads.
   cv::setNumThreads(0);
   const std::unique_ptr<context> context = open_device(options.device, options.threads);

@@ -25,6 +25,7 @@ struct picture_request {
   std::string path;   // that option's value: a file, or a folder
   std::string label;  // names the picture within a folder
   std::function<cv::Mat(const frame&)> render;
+  bool is_result = false;  // it is data, so its format must keep every value
 };
 
 // The part of a command that differs from the others. One object serves all files, and so keeps its buffers.
@@ -41,13 +42,29 @@ class command {
   [[nodiscard]] virtual std::vector<std::string> columns() const = 0;
   [[nodiscard]] virtual bool wants_colour() const { return false; }
 
-  // The pictures asked for, other than --draw's. They are rendered after process.
+  // The pictures asked for, other than those of --draw and -o. They are rendered after process.
   [[nodiscard]] virtual std::vector<picture_request> pictures() const { return {}; }
 
   virtual void process(const frame& input, table& rows) = 0;
 
   // Draws the result of the last process on `canvas`, which shows that input in 8-bit BGR.
   virtual void draw(const frame& input, cv::Mat& canvas) = 0;
+
+  // What -o saves of the last process, for a command that has no table.
+  [[nodiscard]] virtual cv::Mat result_image() const { return {}; }
+};
+
+// A command whose result is an image, and not a table.
+class image_command : public command {
+ public:
+  [[nodiscard]] std::vector<std::string> columns() const final { return {}; }
+  void process(const frame& input, table& /*rows*/) final { result_ = make_image(input); }
+  [[nodiscard]] cv::Mat result_image() const final { return result_; }
+
+ private:
+  virtual cv::Mat make_image(const frame& input) = 0;
+
+  cv::Mat result_;
 };
 
 }  // namespace muster::cli

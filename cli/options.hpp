@@ -1,6 +1,6 @@
 #pragma once
 
-// What the arguments ask for, as plain values.
+// What the common arguments ask for, as plain values.
 
 #include <cstdint>
 #include <optional>
@@ -27,33 +27,12 @@ struct device_choice {
 struct batch_options {
   std::string command_name;
   std::vector<std::string> inputs;
-  table_options table;
+  std::optional<table_options> table;  // unless the result is an image
+  std::optional<std::string> image;    // -o, if it is
   device_choice device;
   int threads = 0;
   std::optional<std::string> mask;
   std::optional<std::string> draw;
-};
-
-struct points_options {
-  std::optional<double> above;
-  std::optional<double> below;
-};
-
-struct histogram_command_options {
-  static constexpr int default_bins = 256;
-  static constexpr int most_bins = 1 << 24;
-
-  int bins = default_bins;
-  std::optional<double> low;  // both or neither
-  std::optional<double> high;
-  bool gray = false;
-  std::optional<std::string> plot;
-};
-
-struct keypoints_options {
-  std::optional<double> threshold;
-  bool no_suppress = false;
-  std::optional<std::int64_t> max;
 };
 
 }  // namespace muster::cli

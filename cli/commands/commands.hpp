@@ -1,21 +1,18 @@
 #pragma once
 
-// Each command has a file in this folder, and its flags in command_line.cpp. A maker throws usage_error if
-// its options contradict each other.
+// Each command has a file in this folder. These declare its flags and help, and return its work.
 
-#include <memory>
-
-#include "command.hpp"
-#include "muster/context.hpp"
-#include "options.hpp"
+#include "flags.hpp"
 
 namespace muster::cli {
 
-std::unique_ptr<command> make_points(context& context, const points_options& options);
-std::unique_ptr<command> make_histogram(context& context, const histogram_command_options& options);
-std::unique_ptr<command> make_keypoints(context& context, const keypoints_options& options);
-
-// Returns the exit status.
-int list_devices(const table_options& options);
+action define_points(flag_set& flags);
+action define_histogram(flag_set& flags);
+action define_keypoints(flag_set& flags);
+action define_edges(flag_set& flags);
+action define_lines(flag_set& flags);
+action define_segments(flag_set& flags);
+action define_circles(flag_set& flags);
+action define_devices(flag_set& flags);
 
 }  // namespace muster::cli

@@ -2,11 +2,13 @@
 #include <unistd.h>
 
 #include "commands/commands.hpp"
+#include "common_flags.hpp"
 #include "console.hpp"
 #include "device.hpp"
 #include "errors.hpp"
 
 namespace muster::cli {
+namespace {
 
 int list_devices(const table_options& options) {
   table rows{options, {"device", "name", "processors", "memory_bytes", "compute_capability"}};
@@ -24,6 +26,16 @@ int list_devices(const table_options& options) {
   rows.commit();
   if (gpus.empty()) say(why_no_gpu());
   return exit_done;
+}
+
+}  // namespace
+
+action define_devices(flag_set& flags) {
+  const auto options = std::make_shared<table_options>();
+  add_table_flags(flags, *options);
+  flags.set_footer(
+      "Prints device,name,processors,memory_bytes,compute_capability. --device takes the first column.");
+  return [options] { return list_devices(*options); };
 }
 
 }  // namespace muster::cli

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "commands/commands.hpp"
+#include "common_flags.hpp"
 #include "console.hpp"
 #include "draw/histogram_plot.hpp"
 #include "errors.hpp"
@@ -17,9 +18,17 @@
 namespace muster::cli {
 namespace {
 
-constexpr int default_bins = histogram_command_options::default_bins;
+constexpr int default_bins = 256;
+constexpr int most_bins = 1 << 24;
 constexpr value_range unsigned_byte_range{0, 256};
 constexpr value_range signed_byte_range{-128, 128};
+
+struct histogram_command_options {
+  int bins = default_bins;
+  std::optional<number_pair> range;
+  bool gray = false;
+  std::optional<std::string> plot;
+};
 
 // The narrowest range that holds `values` in 256 bins whose width is a power of two, so that every bin takes
 // as many integers. It starts at 0 if it can, which gives 12-bit data [0, 4096).
@@ -49,7 +58,12 @@ double edge_of(const value_range& range, int edge, int bins) {
 class histogram_command final : public command {
  public:
   histogram_command(context& context, histogram_command_options options)
-      : context_(context), options_(std::move(options)), staging_(context), ranks_(context) {}
+      : context_(context), options_(std::move(options)), staging_(context), ranks_(context) {
+    if (options_.range && options_.range->first >= options_.range->second) {
+      throw usage_error{fmt::format("--range is {} {}; LO must be less than HI", options_.range->first,
+                                    options_.range->second)};
+    }
+  }
 
   [[nodiscard]] std::vector<std::string> columns() const override {
     return {"file", "channel", "low", "high", "count"};
@@ -79,7 +93,7 @@ class histogram_command final : public command {
 
  private:
   value_range choose_range(const frame& input, const staged_image& image) {
-    if (options_.low && options_.high) return {*options_.low, *options_.high};
+    if (options_.range) return {options_.range->first, options_.range->second};
     if (image.type == sample_type::uint8) return unsigned_byte_range;
     if (image.type == sample_type::int8) return signed_byte_range;
     ranks_.survey(image, input.mask);
@@ -132,11 +146,19 @@ class histogram_command final : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_histogram(context& context, const histogram_command_options& options) {
-  if (options.low && options.high && *options.low >= *options.high) {
-    throw usage_error{fmt::format("--range is {} {}; LO must be less than HI", *options.low, *options.high)};
-  }
-  return std::make_unique<histogram_command>(context, options);
+action define_histogram(flag_set& flags) {
+  const auto options = std::make_shared<histogram_command_options>();
+  flags.add_number({"--bins", "N", "The number of even bins (default 256)"}, options->bins, 1, most_bins);
+  flags.add_pair({"--range", "LO HI", "Count from LO up to, and not including, HI"}, options->range,
+                 -largest_value, largest_value);
+  flags.add_switch({"--gray", "", "Count gray values, not red, green and blue"}, options->gray);
+  flags.add_path({"--plot", "PNG", "Plot the histogram; for many images, give a FOLDER/", output_group},
+                 options->plot);
+  flags.set_footer(
+      "Prints file,channel,low,high,count for every bin. The range defaults to [0, 256) for 8-bit images,\n"
+      "and to the values present for others. Counts below, above and NaN go to standard error.\n\n"
+      "Example: muster histogram rocket.jpg --plot histogram.png");
+  return add_batch_flags<histogram_command>(flags, options);
 }
 
 }  // namespace muster::cli

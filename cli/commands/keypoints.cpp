@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "commands/commands.hpp"
+#include "common_flags.hpp"
 #include "console.hpp"
 #include "draw/marks.hpp"
 #include "muster/fast.hpp"
@@ -17,6 +18,12 @@ namespace {
 
 constexpr int fast_ring_radius = 3;
 constexpr int default_threshold_at_8_bits = fast_options{}.threshold;
+
+struct keypoints_options {
+  std::optional<double> threshold;
+  bool no_suppress = false;
+  std::optional<std::int64_t> max;
+};
 
 class keypoints_command final : public command {
  public:
@@ -66,11 +73,7 @@ class keypoints_command final : public command {
 
   void detect(const unsigned_image& image, const fast_options& options) {
     result_ = collect_sync(context_, corners_, [&](list_view<keypoint> found) {
-      if (image.pixels.type == sample_type::uint8) {
-        fast(context_, image.pixels.as<std::uint8_t>(), found, options);
-      } else {
-        fast(context_, image.pixels.as<std::uint16_t>(), found, options);
-      }
+      image.pixels.visit_unsigned([&](auto pixels) { fast(context_, pixels, found, options); });
     });
   }
 
@@ -93,8 +96,21 @@ class keypoints_command final : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_keypoints(context& context, const keypoints_options& options) {
-  return std::make_unique<keypoints_command>(context, options);
+action define_keypoints(flag_set& flags) {
+  const auto options = std::make_shared<keypoints_options>();
+  flags.add_text({"--detector", "NAME", "fast (default): FAST-9/16"}, [](const std::string& name) {
+    if (name != "fast") throw usage_error{fmt::format("--detector is '{}'; it must be fast", name)};
+  });
+  flags.add_number({"--threshold", "T", "The contrast that a corner must exceed, in the image's own units"},
+                   options->threshold, 0.0, largest_value);
+  flags.add_switch({"--no-suppress", "", "Keep corners that have a neighbour as strong"},
+                   options->no_suppress);
+  add_max_flag(flags, options->max);
+  flags.set_footer(
+      "Prints file,x,y,score in raster order, or strongest first with --max. The threshold defaults to 20\n"
+      "for 8-bit images, and to the same share of the values present for others.\n\n"
+      "Example: muster keypoints rocket.jpg --max 500 --draw keypoints.png");
+  return add_batch_flags<keypoints_command>(flags, options);
 }
 
 }  // namespace muster::cli

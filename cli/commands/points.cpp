@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "commands/commands.hpp"
+#include "common_flags.hpp"
 #include "console.hpp"
 #include "draw/marks.hpp"
 #include "errors.hpp"
@@ -18,10 +19,20 @@ constexpr std::uint64_t pixels_per_default_point = 100;
 // A point is eight times the size of a byte pixel, so a large image is listed a band at a time.
 constexpr int band_pixels = 1 << 22;
 
+struct points_options {
+  std::optional<double> above;
+  std::optional<double> below;
+};
+
 class points_command final : public command {
  public:
   points_command(context& context, const points_options& options)
-      : context_(context), options_(options), staging_(context), ranks_(context) {}
+      : context_(context), options_(options), staging_(context), ranks_(context) {
+    if (options.above && options.below && *options.above >= *options.below) {
+      throw usage_error{
+          fmt::format("no value is both --above {} and --below {}", *options.above, *options.below)};
+    }
+  }
 
   [[nodiscard]] std::vector<std::string> columns() const override { return {"file", "x", "y"}; }
 
@@ -78,12 +89,17 @@ class points_command final : public command {
 
 }  // namespace
 
-std::unique_ptr<command> make_points(context& context, const points_options& options) {
-  if (options.above && options.below && *options.above >= *options.below) {
-    throw usage_error{
-        fmt::format("no value is both --above {} and --below {}", *options.above, *options.below)};
-  }
-  return std::make_unique<points_command>(context, options);
+action define_points(flag_set& flags) {
+  const auto options = std::make_shared<points_options>();
+  flags.add_number({"--above", "V", "Keep values strictly above V"}, options->above, -largest_value,
+                   largest_value);
+  flags.add_number({"--below", "V", "Keep values strictly below V"}, options->below, -largest_value,
+                   largest_value);
+  flags.set_footer(
+      "Prints file,x,y in raster order. Colour becomes gray, and V is in the image's own units.\n"
+      "With neither bound it lists the brightest 1% of the pixels, and says what level that is.\n\n"
+      "Example: muster points coins.png --above 200 --draw bright.png");
+  return add_batch_flags<points_command>(flags, options);
 }
 
 }  // namespace muster::cli

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <cctype>
 #include <cerrno>
 #include <filesystem>
 #include <opencv2/imgcodecs.hpp>
@@ -111,6 +114,13 @@ bool seems_an_image(const std::string& path) {
 }
 
 bool can_write_image(const std::string& path) { return cv::haveImageWriter(format_of(path)); }
+
+bool keeps_every_value(const std::string& path) {
+  constexpr std::array exact_formats{".png", ".tif", ".tiff", ".bmp", ".pgm", ".pnm"};
+  std::string format = format_of(path);
+  for (char& letter : format) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return std::ranges::find(exact_formats, format) != exact_formats.end();
+}
 
 void write_image(const std::string& path, const cv::Mat& image) {
   std::vector<unsigned char> bytes;

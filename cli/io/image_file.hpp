@@ -26,6 +26,7 @@ bool seems_an_image(const std::string& path);
 
 // The extension picks the format, and a path without one gets PNG.
 bool can_write_image(const std::string& path);
+bool keeps_every_value(const std::string& path);  // of an 8-bit gray image
 void write_image(const std::string& path, const cv::Mat& image);
 
 }  // namespace muster::cli

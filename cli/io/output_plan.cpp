@@ -56,6 +56,13 @@ void check_single_picture(const picture_request& picture, std::size_t input_coun
                     "{0} pictures/",
                     picture.flag, picture.path, input_count)};
   }
+  if (picture.is_result && !keeps_every_value(picture.path)) {
+    const char* const fault = can_write_image(picture.path)
+                                  ? "is in a format that may change the result's values"
+                                  : "has no known image format";
+    throw usage_error{
+        fmt::format("{} {} {}; end it in .png, .tif, .bmp or .pgm", picture.flag, picture.path, fault)};
+  }
   if (!can_write_image(picture.path)) {
     throw usage_error{fmt::format("{} {} has no known image format; end it in .png, .jpg or .tif",
                                   picture.flag, picture.path)};
@@ -69,8 +76,10 @@ output_plan::output_plan(const batch_options& options, const std::vector<std::st
   claims files;
   for (const std::string& input : inputs) files.read(input, "the input " + input);
   if (options.mask) files.read(*options.mask, "the mask " + *options.mask);
-  const std::string& table_path = options.table.path;
-  files.write(table_path, table_path == "-" ? "the table on standard output" : "the table " + table_path);
+  if (options.table) {
+    const std::string& path = options.table->path;
+    files.write(path, path == "-" ? "the table on standard output" : "the table " + path);
+  }
 
   for (const picture_request& picture : pictures) {
     if (names_folder(picture.path)) {

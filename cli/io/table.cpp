@@ -54,8 +54,9 @@ std::string with_high_bytes_escaped(const std::string& bytes) {
 
 }  // namespace
 
-table::table(const table_options& options, const std::vector<std::string>& columns)
-    : is_json_(options.format == table_format::json), file_(options.path) {
+table::table(const std::optional<table_options>& options, const std::vector<std::string>& columns)
+    : is_json_(options && options->format == table_format::json) {
+  if (options) file_.emplace(options->path);
   for (const std::string& column : columns) {
     const bool is_first = lead_ins_.empty();
     if (is_json_) {
@@ -88,14 +89,15 @@ void table::end_row() {
 }
 
 void table::flush() {
-  if (file_.is_terminal()) hide_progress();
-  file_.write(pending_);
+  if (!file_) return;
+  if (file_->is_terminal()) hide_progress();
+  file_->write(pending_);
   pending_.clear();
 }
 
 void table::commit() {
   flush();
-  file_.commit();
+  if (file_) file_->commit();
 }
 
 }  // namespace muster::cli

@@ -19,7 +19,8 @@ class table {
     std::string encoded;
   };
 
-  table(const table_options& options, const std::vector<std::string>& columns);
+  // Without options there is no file, and nothing is written.
+  table(const std::optional<table_options>& options, const std::vector<std::string>& columns);
 
   [[nodiscard]] text encode(const std::string& words) const;
 
@@ -49,7 +50,7 @@ class table {
   bool is_json_;
   std::vector<std::string> lead_ins_;  // what comes before each column's cell
   std::string pending_;
-  output_file file_;
+  std::optional<output_file> file_;
 };
 
 }  // namespace muster::cli

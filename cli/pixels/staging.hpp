@@ -25,10 +25,31 @@ struct staged_image {
     return {reinterpret_cast<const T*>(data), memory, size};
   }
 
+  // Calls `visit` with the view of one channel of 8- or 16-bit unsigned integers.
+  template <class Visit>
+  void visit_unsigned(const Visit& visit) const {
+    if (type == sample_type::uint8) {
+      visit(as<std::uint8_t>());
+    } else {
+      visit(as<std::uint16_t>());
+    }
+  }
+
   [[nodiscard]] staged_image rows(int first, int count) const {
     return {data + first * row_bytes(), memory, type, channels, {size.width, count}};
   }
 };
+
+// Gives `owner` this size, and keeps its memory if it has it already.
+template <class T>
+void resize(context& context, image<T>& owner, extent size) {
+  if (owner.extent() == size) return;
+  owner = {};  // so that the two are never held at once
+  owner = image<T>{context, size};
+}
+
+// Waits, and copies bytes from a context's memory.
+cv::Mat download_bytes(context& context, image_view<const std::uint8_t> pixels);
 
 // A buffer in a context's memory, which grows to fit the largest image so far.
 class staging {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <limits>
 #include <opencv2/imgproc.hpp>
 
@@ -10,9 +11,10 @@
 
 namespace muster::cli {
 
-unsigned_image unsigned_input::prepare(const frame& input, int reach) {
+unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_steps steps) {
+  const bool widens = steps == integer_steps::widened;
   const int depth = input.pixels.depth();
-  if (depth == CV_8U || depth == CV_8S) {
+  if ((depth == CV_8U || depth == CV_8S) && !widens) {
     const value_scale shift{.origin = std::numeric_limits<std::int8_t>::min()};
     const cv::Mat bytes = depth == CV_8U ? input.pixels : rescale(input.pixels, shift, CV_8U);
     return {pixels_.upload(bytes), input.mask, 1, top_of_8_bits};
@@ -22,7 +24,7 @@ unsigned_image unsigned_input::prepare(const frame& input, int reach) {
   unsigned_image result{pixels_.upload(input.pixels), input.mask};
   ranks_.survey(result.pixels);
   result.typical_width = ranks_.typical_span().width();
-  if (depth == CV_16U) return result;
+  if (depth == CV_16U && !widens) return result;
 
   const value_span span = ranks_.full_span();
   value_scale scale{.origin = span.lowest};
@@ -30,6 +32,8 @@ unsigned_image unsigned_input::prepare(const frame& input, int reach) {
     scale = stretch(span, top_of_16_bits);
     say(input.path, fmt::format("values from {:g} to {:g} were scaled to 16 bits, in steps of {:.3g}",
                                 span.lowest, span.highest, 1 / scale.gain));
+  } else if (widens) {
+    scale.gain = std::bit_floor(static_cast<unsigned>(stretch(span, top_of_16_bits).gain));
   }
   if (ranks_.count() < input.pixels.total()) result.mask = mask_non_finite(input, reach);
   result.pixels = pixels_.upload(rescale(input.pixels, scale, CV_16U));

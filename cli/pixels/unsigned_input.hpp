@@ -12,8 +12,12 @@ struct unsigned_image {
   staged_image pixels;
   mask_view mask;            // --mask, less the surroundings of NaN and infinite pixels
   double gain = 1;           // a difference in the file's units, times this, is one in `pixels`
-  double typical_width = 0;  // of the values present, in the file's units; 255 for any 8-bit image
+  double typical_width = 0;  // of the values present, in the file's units; 255 if it stays at 8 bits
 };
+
+// Whether integers keep their own steps, or are multiplied by a power of two to fill 16 bits. That leaves a
+// blur room for fractions, and makes a picture the same at any depth.
+enum class integer_steps : std::uint8_t { own, widened };
 
 // Shifts integers where that is exact, and otherwise scales to 16 bits and says so.
 class unsigned_input {
@@ -21,7 +25,7 @@ class unsigned_input {
   explicit unsigned_input(context& context) : pixels_(context), mask_(context), ranks_(context) {}
 
   // `reach` is how far from a pixel the operation looks. The result lasts until the next call.
-  unsigned_image prepare(const frame& input, int reach);
+  unsigned_image prepare(const frame& input, int reach, integer_steps steps = integer_steps::own);
 
  private:
   mask_view mask_non_finite(const frame& input, int reach);
