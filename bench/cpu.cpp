@@ -98,6 +98,7 @@ void bench_cpu(report& results) {
     bench_operation(results, cpu, {"points of edges", 2, true, measure_points});
   });
   bench_cpu_lines(results);
+  bench_cpu_circles(results);
 }
 
 }  // namespace muster::bench

@@ -20,5 +20,6 @@ void on_one_thread_and_all(report& results, const std::string& section, const st
                            const std::function<void(cpu_context&)>& add_rows);
 
 void bench_cpu_lines(report& results);
+void bench_cpu_circles(report& results);
 
 }  // namespace muster::bench

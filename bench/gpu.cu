@@ -98,6 +98,7 @@ void bench_gpu(report& results) {
     bench_append(results, gpu);
     bench_fast(results, gpu);
     bench_lines(results, gpu);
+    bench_circles(results, gpu);
   }
   check(cudaStreamDestroy(stream));
 }

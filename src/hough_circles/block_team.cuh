@@ -69,15 +69,21 @@ class block_team {
     combine(values, [](std::int64_t a, std::int64_t b) { return a + b; });
   }
 
-  [[nodiscard]] __device__ std::int64_t largest(std::int64_t value) const {
+  [[nodiscard]] __device__ int largest(int value) const {
     std::int64_t values[] = {value};
     combine(values, [](std::int64_t a, std::int64_t b) { return larger(a, b); });
-    return values[0];
+    return static_cast<int>(values[0]);
   }
 
-  __device__ void keep(const circle& item) const {
-    const list_view<circle_key> found = stages_.found.frame(frame_);
-    if (threadIdx.x == 0) found[static_cast<std::int64_t>(take_next(&found.states()->found))] = {item};
+  template <class T>
+  __device__ bool append(const list_view<T>& items, const T& item) const {
+    bool has_room = false;
+    if (threadIdx.x == 0) {
+      const auto slot = static_cast<std::int64_t>(take_next(&items.states()->found));
+      has_room = slot < items.capacity();
+      if (has_room) items[slot] = item;
+    }
+    return __syncthreads_or(has_room ? 1 : 0) != 0;  // orders nothing, and only tells the others
   }
 
  private:
@@ -88,11 +94,10 @@ class block_team {
   __device__ void sort_square(const ring& area, int column, int row, int count, const Facing& facing,
                               const Astray& astray) const {
     const std::int64_t first = stages_.squares.index(column, row, frame_) * square_pixels;
-    const float left = area.left_of(column);
-    const float top = area.top_of(row);
+    const offset start = area.start_of(column, row);
     for (int index = lane_index(); index < count; index += warp_size) {
       area.sort(
-          stages_.squares.points[first + index], left, top,
+          stages_.squares.points[first + index], start,
           [&](const spoke& point) { facing(point, stages_.claims[first + index]); }, astray);
     }
   }

@@ -100,12 +100,14 @@ class level_tiles {
 
 // A cell whose votes stand out.
 struct centre_candidate {
+  static constexpr int all_listed = 0xFFFF;
+
   std::uint16_t column;
   std::uint16_t row;
+  std::uint16_t first_unlisted;  // see `examination`
   std::uint8_t level;
-  std::int8_t lean_x;  // from the middle of the cell, in quarters of it
-  std::int8_t lean_y;
-  bool has_circles;  // as the first examination finds
+  std::int8_t lean_x : 4;  // from the middle of the cell, in lean_steps of it
+  std::int8_t lean_y : 4;
 };
 
 inline constexpr int lean_steps = 4;
@@ -151,10 +153,10 @@ MUSTER_HOST_DEVICE inline centre_candidate candidate_at(const int* box, int pitc
   };
   return {static_cast<std::uint16_t>(column),
           static_cast<std::uint16_t>(row),
+          centre_candidate::all_listed,
           static_cast<std::uint8_t>(level),
           lean(1),
-          lean(pitch),
-          false};
+          lean(pitch)};
 }
 
 }  // namespace muster::detail

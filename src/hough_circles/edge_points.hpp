@@ -54,15 +54,20 @@ struct square_range {
   [[nodiscard]] MUSTER_HOST_DEVICE int size() const { return larger(last - first + 1, 0); }
 };
 
-// A bit for each of eight pixels of Canny's image. Each byte is 0 or 255 and keeps its own bit, and the
-// product adds them up in the last.
-MUSTER_HOST_DEVICE inline std::uint32_t bits_of_edges(std::uint64_t bytes) {
-  return static_cast<std::uint32_t>((bytes & 0x8040'2010'0804'0201) * 0x0101'0101'0101'0101 >> 56);
-}
-
-// The bits of a square's row that are inside the image, which ends `columns` after the square starts.
-MUSTER_HOST_DEVICE inline std::uint32_t first_columns(int columns) {
-  return columns >= square_side ? ~0U : (1U << columns) - 1;
+// A bit for each edge pixel in a square's row of Canny's image, which is aligned and has `columns` pixels
+// left.
+MUSTER_HOST_DEVICE inline std::uint32_t edge_bits(const std::uint8_t* row, int columns) {
+  std::uint32_t bits = 0;
+  if (columns < square_side) {
+    for (int x = 0; x < columns; ++x) bits |= (row[x] & 1U) << x;
+    return bits;
+  }
+  for (int word = 0; word < square_side / 8; ++word) {
+    // Each byte is 0 or 255 and keeps its own bit, and the product adds them up in the last.
+    const std::uint64_t own_bits = reinterpret_cast<const std::uint64_t*>(row)[word] & 0x8040'2010'0804'0201;
+    bits |= static_cast<std::uint32_t>(own_bits * 0x0101'0101'0101'0101 >> 56) << 8 * word;
+  }
+  return bits;
 }
 
 MUSTER_HOST_DEVICE inline int nearest_int(float value) {

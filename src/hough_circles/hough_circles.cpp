@@ -25,6 +25,9 @@ void check_options(const call& call, const hough_circles_options& options) {
   check_between(call, "options.max_radius", options.max_radius, options.min_radius, max_circle_radius);
   check_not_negative(call, "options.low", options.low);
   check_not_negative(call, "options.high", options.high);
+  if (options.norm != gradient_norm::l1 && options.norm != gradient_norm::l2)
+    call.fail(error_code::invalid_argument,
+              message("options.norm is ", static_cast<int>(options.norm), "; it must be l1 or l2"));
   check_between(call, "options.min_score", options.min_score, 0, 1);
   check_between(call, "options.tolerance", options.tolerance, 0, max_circle_tolerance);
   check_not_negative(call, "options.min_distance", options.min_distance);
@@ -36,7 +39,7 @@ radius_level level_from(double low, const hough_circles_options& options, extent
   constexpr double width_in_cells = 1.5;
   constexpr double cell = 1 << cell_fraction_bits;
   // Noise and rounding scatter the votes, and the boxes round a centre get some.
-  constexpr double share_of_votes_in_box = 0.4;
+  constexpr double share_of_votes_in_box = 0.55;
   constexpr int fewest_votes = 4;
 
   const double cells_per_step = std::round(cell / steps_per_pixel / std::max(low / cells_per_radius, 1.0));
@@ -91,6 +94,7 @@ list_view<T> take_list(scratch_plan& plan, memory_kind memory, std::int64_t capa
 
 circles_job plan_job(call& call, extent size, list_view<circle> circles, const hough_circles_options& options,
                      std::int64_t count) {
+  constexpr int claimants_per_square = 4;
   const circle_rules rules{static_cast<float>(options.min_radius), static_cast<float>(options.max_radius),
                            static_cast<float>(options.min_score), static_cast<float>(options.tolerance)};
   const radius_levels levels = plan_levels(options, size);
@@ -114,6 +118,7 @@ circles_job plan_job(call& call, extent size, list_view<circle> circles, const h
                    {plan.take<edge_point>(squares * square_pixels), plan.take<int>(squares), across, down},
                    plan.take<std::uint64_t>(squares * square_pixels),
                    take_list<centre_candidate>(plan, memory, most_candidates(levels), size.batch),
+                   take_list<claimant>(plan, memory, squares / size.batch * claimants_per_square, size.batch),
                    take_list<circle_key>(plan, memory, request.key_capacity, size.batch)},
         .order = plan_ranking<circle_key>(call, plan, request),
         .spacing = plan_buckets(plan, request, centre_distance{distance}, distance),

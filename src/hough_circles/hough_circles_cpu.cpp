@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <bit>
-#include <cstring>
 #include <span>
 
 #include "core/work_split.hpp"
@@ -28,23 +27,6 @@ void share_out(const call& call, const circles_job& job, int tasks, const Visit&
   });
 }
 
-// The list has room, by its bound. The atomic only hands out slots.
-template <class T>
-void append(const list_view<T>& items, const T& item) {
-  items[std::atomic_ref{items.states()->found}.fetch_add(1, std::memory_order_relaxed)] = item;
-}
-
-// A bit for each edge pixel among the square_side at `edges`.
-std::uint32_t edge_bits(const std::uint8_t* edges) {
-  std::uint32_t bits = 0;
-  for (int first = 0; first < square_side; first += 8) {
-    std::uint64_t bytes = 0;
-    std::memcpy(&bytes, edges + first, sizeof bytes);
-    bits |= bits_of_edges(bytes) << first;
-  }
-  return bits;
-}
-
 // Adds one row of pixels to its squares. The image's border pixels repeat.
 template <class Pixel>
 void gather_row(image_view<const Pixel> image, const circle_stages& stages, int frame, int y) {
@@ -56,7 +38,7 @@ void gather_row(image_view<const Pixel> image, const circle_stages& stages, int 
     const std::int64_t square = stages.squares.index(left / square_side, y / square_side, frame);
     edge_point* points = stages.squares.points + square * square_pixels;
     int count = stages.squares.counts[square];
-    std::uint32_t bits = edge_bits(stages.edges.row(y, frame) + left) & first_columns(image.width() - left);
+    std::uint32_t bits = edge_bits(stages.edges.row(y, frame) + left, image.width() - left);
     for (; bits != 0; bits &= bits - 1) {
       const int x = left + std::countr_zero(bits);
       const auto inside = [&](int dx, int dy) { return rows[dy + window_reach][x + dx]; };
@@ -84,15 +66,6 @@ void gather(const call& call, image_view<const Pixel> image, const circles_job& 
   });
 }
 
-void find_candidates(const call& call, const circles_job& job) {
-  const level_tiles tiles{job.levels, cpu_tile_side, cpu_tile_side};
-  share_out(call, job, tiles.count(), [&](int* workspace, int frame, int index) {
-    const cell_tile tile = tiles.tile(job.levels, frame, index);
-    vote_in_tile(job.stages.squares, job.levels.level[tile.level], tile, workspace,
-                 [&](centre_candidate candidate) { append(job.stages.candidates.frame(frame), candidate); });
-  });
-}
-
 // The examiner's team of one.
 class thread_team {
  public:
@@ -103,8 +76,16 @@ class thread_team {
   static void clear(int* first, int count) { std::fill_n(first, count, 0); }
   static void add(int* counter, int amount) { *counter += amount; }
   static void sum(std::span<std::int64_t> /*values*/) {}
-  static std::int64_t largest(std::int64_t value) { return value; }
-  void keep(const circle& item) const { append(stages_.found.frame(frame_), circle_key{item}); }
+  static int largest(int value) { return value; }
+
+  // The atomic only hands out slots.
+  template <class T>
+  static bool append(const list_view<T>& items, const T& item) {
+    const auto slot = static_cast<std::int64_t>(
+        std::atomic_ref{items.states()->found}.fetch_add(1, std::memory_order_relaxed));
+    if (slot < items.capacity()) items[slot] = item;
+    return slot < items.capacity();
+  }
 
   template <class Visit>
   static void for_each(int count, const Visit& visit) {
@@ -124,19 +105,22 @@ class thread_team {
     const edge_squares& squares = stages_.squares;
     const square_range across = area.columns(squares);
     const square_range down = area.rows(squares);
-    std::array<std::int32_t, square_pixels + most_lanes> indices;
+    point_set facing_points;
+    point_set astray_points;
     for (int row = down.first; row <= down.last; ++row) {
       for (int column = across.first; column <= across.last; ++column) {
         const std::int64_t square = squares.index(column, row, frame_);
         if (squares.counts[square] == 0 || !area.crosses(column, row)) continue;
         const edge_point* points = squares.points + square * square_pixels;
         std::uint64_t* claims = stages_.claims + square * square_pixels;
-        const float left = area.left_of(column);
-        const float top = area.top_of(row);
-        const int selected = select_in_ring(points, squares.counts[square], area, left, top, indices.data());
-        for (const int index : std::span{indices}.first(selected))
-          area.sort(
-              points[index], left, top, [&](const spoke& point) { facing(point, claims[index]); }, astray);
+        const offset start = area.start_of(column, row);
+        const int count = squares.counts[square];
+        sort_square(points, count, area, start, facing_points, astray_points);
+        facing_points.for_each(count, [&](int index) {
+          facing(spoke_of(points[index], offset_of(points[index], start)), claims[index]);
+        });
+        if constexpr (!std::is_same_v<Astray, ignore_astray>)
+          astray_points.for_each(count, [&](int index) { astray(offset_of(points[index], start)); });
       }
     }
   }
@@ -147,28 +131,47 @@ class thread_team {
   int* counters_;
 };
 
-void examine(const call& call, const circles_job& job, examination purpose) {
-  // Each takes every so many candidates, since neighbours in the list are alike in cost.
-  constexpr int parts_per_worker = 8;
-  const int parts = job.workers == 1 ? 1 : divide_up(job.workers * parts_per_worker, job.circles.batch());
-  share_out(call, job, parts, [&](int* workspace, int frame, int part) {
-    const list_view<centre_candidate> candidates = job.stages.candidates.frame(frame);
-    thread_team team{job.stages, frame, workspace};
-    for (std::int64_t index = part; index < candidates.stored(); index += parts) {
-      centre_candidate& candidate = candidates[index];
-      if (purpose == examination::claim || candidate.has_circles)
-        candidate.has_circles =
-            examiner{team, job.rules, job.levels.level[candidate.level], candidate, purpose}.run();
-    }
+void find_candidates(const call& call, const circles_job& job) {
+  const level_tiles tiles{job.levels, cpu_tile_side, cpu_tile_side};
+  share_out(call, job, tiles.count(), [&](int* workspace, int frame, int index) {
+    const cell_tile tile = tiles.tile(job.levels, frame, index);
+    vote_in_tile(job.stages.squares, job.levels.level[tile.level], tile, workspace,
+                 [&](centre_candidate candidate) {
+                   thread_team::append(job.stages.candidates.frame(frame), candidate);
+                 });
   });
 }
 
+// Calls visit(team, frame, item) for all of a list's.
+template <class T, class Visit>
+void share_list(const call& call, const circles_job& job, const list_view<T>& items, const Visit& visit) {
+  // Each part takes every so many items, since neighbours in a list are alike in cost.
+  constexpr int parts_per_worker = 8;
+  const int parts = job.workers == 1 ? 1 : divide_up(job.workers * parts_per_worker, items.batch());
+  share_out(call, job, parts, [&](int* workspace, int frame, int part) {
+    const list_view<T> own = items.frame(frame);
+    thread_team team{job.stages, frame, workspace};
+    for (std::int64_t index = part; index < own.stored(); index += parts) visit(team, frame, own[index]);
+  });
+}
+
+void examine_all(const call& call, const circles_job& job, examination turn) {
+  share_list(call, job, job.stages.candidates,
+             [&](thread_team& team, int frame, centre_candidate& candidate) {
+               if (turn == examination::first || candidate.first_unlisted != centre_candidate::all_listed)
+                 candidate.first_unlisted = static_cast<std::uint16_t>(
+                     examine(team, job.rules, job.levels, job.stages, frame, candidate, turn));
+             });
+}
+
 void search(const call& call, const circles_job& job) {
-  std::fill_n(job.stages.candidates.states(), job.circles.batch(), list_state{});
-  std::fill_n(job.stages.found.states(), job.circles.batch(), list_state{});
+  for (int frame = 0; frame < job.circles.batch(); ++frame) job.stages.empty_lists(frame);
   find_candidates(call, job);
-  examine(call, job, examination::claim);
-  examine(call, job, examination::judge);
+  examine_all(call, job, examination::first);
+  share_list(call, job, job.stages.claimants, [&](thread_team& team, int frame, const claimant& entry) {
+    judge(team, job.rules, entry, job.stages.found.frame(frame));
+  });
+  examine_all(call, job, examination::second);
   rank_and_space_on_cpu(call, job.order, job.stages.found, job.spacing, circle_of_key{}, job.circles);
 }
 

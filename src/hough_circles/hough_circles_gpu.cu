@@ -14,17 +14,6 @@ namespace {
 
 constexpr int gather_warps = 4;
 
-// A bit for each edge pixel in one row of a square.
-__device__ unsigned edge_bits(const image_view<std::uint8_t>& edges, int left, int y, int frame) {
-  if (y >= edges.height()) return 0;
-  const auto* halves = reinterpret_cast<const ulonglong2*>(edges.row(y, frame) + left);
-  const ulonglong2 low = halves[0];
-  const ulonglong2 high = halves[1];
-  const unsigned bits = bits_of_edges(low.x) | bits_of_edges(low.y) << 8 | bits_of_edges(high.x) << 16 |
-                        bits_of_edges(high.y) << 24;
-  return bits & first_columns(edges.width() - left);
-}
-
 // A warp takes a square. Each lane queues the edge pixels of one row, and then all share the queue.
 template <class Pixel>
 __global__ void __launch_bounds__(gather_warps* warp_size)
@@ -34,12 +23,14 @@ __global__ void __launch_bounds__(gather_warps* warp_size)
   const auto [frame, part] = place_of(blockIdx.x, blocks_per_frame);
   const int number = part * gather_warps + warp_index();
   if (number >= stages.squares.per_frame()) return;
-  if (number == 0 && lane_index() == 0) stages.candidates.states()[frame] = stages.found.states()[frame] = {};
+  if (number == 0 && lane_index() == 0) stages.empty_lists(frame);
   const auto [row, column] = place_of(number, stages.squares.across);
   const int left = column * square_side;
   const int top = row * square_side;
 
-  unsigned bits = edge_bits(stages.edges, left, top + lane_index(), frame);
+  unsigned bits = top + lane_index() < image.height()
+                      ? edge_bits(stages.edges.row(top + lane_index(), frame) + left, image.width() - left)
+                      : 0;
   int end = running_sum(__popc(bits), lane_index());
   const int count = __shfl_sync(all_lanes, end, warp_size - 1);
   for (; bits != 0; bits &= bits - 1)
@@ -77,19 +68,26 @@ __global__ void __launch_bounds__(vote_tile::threads,
   votes.report(busy, level.min_votes, tile, stages.candidates.frame(frame));
 }
 
+// The second turn also judges the listed circles.
 __global__ void __launch_bounds__(most_team_warps* warp_size, 2)
-    examine(circle_stages stages, circle_rules rules, const __grid_constant__ radius_levels levels,
-            examination purpose, int blocks_per_frame) {
+    examine_candidates(circle_stages stages, circle_rules rules, const __grid_constant__ radius_levels levels,
+                       examination turn, int blocks_per_frame) {
   extern __shared__ int counters[];
   __shared__ warp_totals totals;
   const auto [frame, part] = place_of(blockIdx.x, blocks_per_frame);
-  const list_view<centre_candidate> candidates = stages.candidates.frame(frame);
   block_team team{stages, frame, counters, totals};
+  if (turn == examination::second) {
+    const list_view<claimant> claimants = stages.claimants.frame(frame);
+    for (std::int64_t index = part; index < claimants.stored(); index += blocks_per_frame)
+      judge(team, rules, claimant{claimants[index]}, stages.found.frame(frame));
+    if (claimants.whole()) return;
+  }
+  const list_view<centre_candidate> candidates = stages.candidates.frame(frame);
   for (std::int64_t index = part; index < candidates.stored(); index += blocks_per_frame) {
     const centre_candidate candidate = candidates[index];
-    if (purpose == examination::judge && !candidate.has_circles) continue;
-    const bool has_circles = examiner{team, rules, levels.level[candidate.level], candidate, purpose}.run();
-    if (purpose == examination::claim && threadIdx.x == 0) candidates[index].has_circles = has_circles;
+    if (turn == examination::second && candidate.first_unlisted == centre_candidate::all_listed) continue;
+    const int first_unlisted = examine(team, rules, levels, stages, frame, candidate, turn);
+    if (threadIdx.x == 0) candidates[index].first_unlisted = static_cast<std::uint16_t>(first_unlisted);
   }
 }
 
@@ -101,16 +99,16 @@ int team_warps(const circle_rules& rules) {
                                                    : most_team_warps;
 }
 
-void examine_all(const call& call, const circles_job& job, examination purpose) {
+void examine_all(const call& call, const circles_job& job, examination turn) {
   // Several waves of blocks, since candidates differ in cost.
   constexpr int warps_per_multiprocessor = 128;
   const int warps = team_warps(job.rules);
   const int blocks_per_frame = looping_blocks_per_frame(
       call, job.stages.candidates.capacity(), job.circles.batch(), warps_per_multiprocessor / warps);
-  launch(call, examine,
+  launch(call, examine_candidates,
          {std::int64_t{blocks_per_frame} * job.circles.batch(), warps * warp_size,
           counters_needed(job.levels) * sizeof(int)},
-         job.stages, job.rules, job.levels, purpose, blocks_per_frame);
+         job.stages, job.rules, job.levels, turn, blocks_per_frame);
 }
 
 template <class Pixel>
@@ -121,8 +119,8 @@ void search(const call& call, image_view<const Pixel> image, const circles_job& 
          gather_blocks);
   const level_tiles tiles{job.levels, vote_tile::columns, vote_tile::rows};
   launch(call, find_candidates, {tiles.count() * batch, vote_tile::threads}, job.stages, job.levels, tiles);
-  examine_all(call, job, examination::claim);
-  examine_all(call, job, examination::judge);
+  examine_all(call, job, examination::first);
+  examine_all(call, job, examination::second);
   rank_and_space_on_gpu(call, job.order, job.stages.found, job.spacing, circle_of_key{}, job.circles);
 }
 

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
-
+#include "core/sample_keys.hpp"
 #include "core/spacing_buckets.hpp"
 #include "hough_circles/centre_votes.hpp"
+#include "hough_circles/outline.hpp"
 #include "muster/detail/call.hpp"
 #include "muster/hough_circles.hpp"
 
@@ -17,14 +18,25 @@ struct circle_rules {
   float tolerance;
 };
 
+// A circle that has claimed its points.
+struct claimant {
+  outline shape;
+  float score;
+  std::uint64_t claim;
+};
+
 // Results go by highest score, then by largest radius, then from the top, then from the left.
 struct alignas(16) circle_key {
   circle item;
 
-  [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const circle_key& other) const {
-    if (item.score != other.item.score) return item.score > other.item.score;
-    if (item.radius != other.item.radius) return item.radius > other.item.radius;
-    return item.y != other.item.y ? item.y < other.item.y : item.x < other.item.x;
+  [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const circle_key& other, bool or_equal = false) const {
+    return words_precede(
+        {word_of(other.item.score), word_of(other.item.radius), word_of(item.y), word_of(item.x)},
+        {word_of(item.score), word_of(item.radius), word_of(other.item.y), word_of(other.item.x)}, or_equal);
+  }
+
+  MUSTER_HOST_DEVICE static std::uint32_t word_of(float value) {
+    return key_of_float_bits(same_bits<std::uint32_t>(value));
   }
 };
 
@@ -59,7 +71,14 @@ struct circle_stages {
   edge_squares squares;
   std::uint64_t* claims;  // the best claim on each of the squares' points
   list_view<centre_candidate> candidates;
+  list_view<claimant> claimants;
   list_view<circle_key> found;  // in no order
+
+  MUSTER_HOST_DEVICE void empty_lists(int frame) const {
+    candidates.states()[frame] = {};
+    claimants.states()[frame] = {};
+    found.states()[frame] = {};
+  }
 };
 
 // One checked and planned search, on frames that have pixels.

@@ -36,9 +36,9 @@ struct outline {
     return point.length - (point.polarity == 1 ? radius + edge_offset : radius - edge_offset);
   }
 
-  // Holds the points with an error up to `reach`.
-  [[nodiscard]] MUSTER_HOST_DEVICE ring surroundings(float reach) const {
-    return {x, y, radius, std::abs(edge_offset) + reach, outline_sine};
+  // Holds the points whose error is within the tolerance.
+  [[nodiscard]] MUSTER_HOST_DEVICE ring surroundings() const {
+    return {x, y, radius, std::abs(edge_offset) + tolerance, outline_sine};
   }
 };
 
@@ -117,19 +117,21 @@ MUSTER_HOST_DEVICE inline int sector_count(float radius, float tolerance) {
 }
 
 // The arc tangent is a parabola in each octant, which is a quarter of a degree off at most.
-MUSTER_HOST_DEVICE inline int sector_of(float dx, float dy, int sectors) {
-  const float slope = smaller(std::abs(dx), std::abs(dy)) / larger(std::abs(dx), std::abs(dy));
-  float turns = times(slope, 0.125F + times(0.0435F, 1 - slope));
-  if (std::abs(dy) > std::abs(dx)) turns = 0.25F - turns;
-  if (dx < 0) turns = 0.5F - turns;
-  if (dy < 0) turns = 1 - turns;
+MUSTER_HOST_DEVICE inline int sector_of(offset at, int sectors) {
+  const float slope = smaller(std::abs(at.x), std::abs(at.y)) / larger(std::abs(at.x), std::abs(at.y));
+  const float in_octant = times(slope, 0.125F + times(0.0435F, 1 - slope));
+  // Each step mirrors or doesn't, with no branch.
+  const float in_quadrant =
+      std::abs(times(0.25F, static_cast<float>(std::abs(at.y) > std::abs(at.x))) - in_octant);
+  const float in_half = std::abs(times(0.5F, static_cast<float>(at.x < 0)) - in_quadrant);
+  const float turns = std::abs(static_cast<float>(at.y < 0) - in_half);
   return smaller(static_cast<int>(times(turns, static_cast<float>(sectors))), sectors - 1);
 }
 
 // A sector is covered if it and its two neighbours net a point for every two pixels of their length.
 MUSTER_HOST_DEVICE inline bool is_covered(const int* weights, int sector, int sectors, float radius) {
-  const int net =
-      weights[(sector + sectors - 1) % sectors] + weights[sector] + weights[(sector + 1) % sectors];
+  const int net = weights[(sector == 0 ? sectors : sector) - 1] + weights[sector] +
+                  weights[sector + 1 == sectors ? 0 : sector + 1];
   return static_cast<float>(net * sectors) >= times(circumference(radius), 0.5F * 3 * facing_weight);
 }
 

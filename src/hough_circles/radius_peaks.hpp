@@ -25,7 +25,7 @@ class radius_histogram {
   static constexpr int bins_per_tolerance = 3;
 
   // Two edges of opposite polarity are the sides of one drawn line if they are at most this many bins apart,
-  // neither has twice the other's points, and each is the other's nearest.
+  // neither is twice as complete as the other, and each is the other's nearest.
   static constexpr int widest_line = 9;
 
   // The bins on each side that serve only to judge the others: a partner's partner must be a peak.
@@ -56,7 +56,7 @@ class radius_histogram {
   // If a circle with at least `share` points to a pixel of its outline has an edge at this bin, which is not
   // in the padding, sets its radius and edge_offset. A line is reported at only one of its edges.
   MUSTER_HOST_DEVICE bool suggest(int polarity, int bin, float share, outline& circle) const {
-    const float needed = times(circumference(middle_radius_ + offset_of(bin)), share);
+    const float needed = times(circumference(radius_of(bin)), share);
     const int own = points_round(at(polarity, bin));
     if (static_cast<float>(2 * own) < needed || !is_peak(polarity, bin)) return false;
     int other = partner_of(polarity, bin);
@@ -83,6 +83,8 @@ class radius_histogram {
     return times(static_cast<float>(from_middle), bin_width_);
   }
 
+  [[nodiscard]] MUSTER_HOST_DEVICE float radius_of(int bin) const { return middle_radius_ + offset_of(bin); }
+
   // Of equals the innermost is the peak.
   [[nodiscard]] MUSTER_HOST_DEVICE bool is_peak(int polarity, int bin) const {
     const int* counter = at(polarity, bin);
@@ -93,12 +95,14 @@ class radius_histogram {
     return true;
   }
 
-  // The nearest peak of the other polarity that has half as many points at least.
+  // The nearest peak of the other polarity with at least half as many points for its radius.
   [[nodiscard]] MUSTER_HOST_DEVICE int partner_of(int polarity, int bin) const {
-    const int own = points_round(at(polarity, bin));
+    const auto own = static_cast<float>(points_round(at(polarity, bin)));
     for (int turn = 1; turn <= 2 * widest_line + 1; ++turn) {
       const int other = turn % 2 == 0 ? bin - turn / 2 : bin + turn / 2;
-      if (2 * points_round(at(1 - polarity, other)) >= own && is_peak(1 - polarity, other)) return other;
+      const auto twice = static_cast<float>(2 * points_round(at(1 - polarity, other)));
+      if (times(twice, radius_of(bin)) >= times(own, radius_of(other)) && is_peak(1 - polarity, other))
+        return other;
     }
     return none;
   }

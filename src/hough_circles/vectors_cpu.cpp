@@ -16,6 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace muster::detail::HWY_NAMESPACE {
 namespace {
 
+constexpr int most_lanes = plane_pitch - plane_side;
 constexpr hn::CappedTag<std::int32_t, most_lanes> ints;
 constexpr hn::RebindToFloat<decltype(ints)> floats;
 constexpr int lanes = hn::MaxLanes(ints);
@@ -34,8 +35,10 @@ HWY_INLINE int_vector normal_y_of(int_vector points) { return hn::ShiftRight<24>
 // Casts the votes of one square, whose steps start at (left, top) of the plane.
 void cast_votes(const edge_point* points, int count, const radius_level& level, int left, int top,
                 int* votes) {
-  std::array<std::int32_t, 2 * square_pixels + most_lanes> cells;
-  std::size_t cast = 0;
+  std::array<std::int32_t, 2 * square_pixels> cells;
+  int cast = 0;
+  // Votes that miss the plane go to the row after it, whose counts are dirty and may wrap.
+  const int_vector spare = hn::Iota(ints, plane_side * plane_pitch);
   const int_vector per_step = hn::Set(ints, level.cells_per_step);
   const int_vector per_normal = hn::Set(ints, level.cells_per_normal);
   for (int first = 0; first < count; first += lanes) {
@@ -48,13 +51,18 @@ void cast_votes(const edge_point* points, int count, const radius_level& level, 
       const int_vector column = hn::ShiftRight<cell_fraction_bits>(at_x);
       const int_vector row = hn::ShiftRight<cell_fraction_bits>(at_y);
       const auto inside = hn::Eq(hn::And(hn::Or(column, row), hn::Set(ints, -plane_side)), hn::Zero(ints));
-      cast += hn::CompressStore(hn::Add(hn::Mul(row, hn::Set(ints, plane_pitch)), column),
-                                hn::And(inside, hn::FirstN(ints, count - first)), ints, cells.data() + cast);
+      hn::StoreU(hn::IfThenElse(hn::And(inside, hn::FirstN(ints, count - first)),
+                                hn::Add(hn::Mul(row, hn::Set(ints, plane_pitch)), column), spare),
+                 ints, cells.data() + cast);
+      cast += lanes;
     };
     vote(hn::Add(x, dx), hn::Add(y, dy));
     vote(hn::Sub(x, dx), hn::Sub(y, dy));
   }
-  for (std::size_t index = 0; index < cast; ++index) ++votes[cells[index]];
+  for (int first = 0; first < cast; first += lanes) {
+    MUSTER_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) ++reinterpret_cast<std::uint32_t&>(votes[cells[first + lane]]);
+  }
 }
 
 // Both planes' cells have the same places, so the outermost boxes stay unset.
@@ -124,25 +132,35 @@ void vote(const edge_squares& squares, const radius_level& level, const cell_til
 }
 
 // These are ring::sort's own steps, so it agrees.
-int select(const edge_point* points, int count, const ring& area, float left, float top,
-           std::int32_t* indices) {
-  const auto squared_offset = [](int_vector steps, float start) HWY_ATTR {
-    const auto offset = hn::Add(hn::Set(floats, start), hn::Mul(hn::ConvertTo(floats, steps),
-                                                                hn::Set(floats, 1.0F / steps_per_pixel)));
-    return hn::Mul(offset, offset);
-  };
-  std::size_t selected = 0;
-  int_vector index = hn::Iota(ints, 0);
-  for (int first = 0; first < count; first += lanes, index = hn::Add(index, hn::Set(ints, lanes))) {
+void sort(const edge_point* points, int count, const ring& area, offset start, point_set& facing,
+          point_set& astray) {
+  const auto step = hn::Set(floats, 1.0F / steps_per_pixel);
+  const auto inner = hn::Set(floats, area.inner_squared());
+  const auto outer = hn::Set(floats, area.outer_squared());
+  const auto max_cross = hn::Set(floats, area.max_cross_squared());
+  const auto sort_vector = [&](int first) HWY_ATTR {
     const int_vector packed = load_points(points + first);
-    const auto squared = hn::Add(squared_offset(x_of(packed), left), squared_offset(y_of(packed), top));
-    const auto inside = hn::And(hn::Ge(squared, hn::Set(floats, area.inner_squared())),
-                                hn::Le(squared, hn::Set(floats, area.outer_squared())));
-    selected +=
-        hn::CompressStore(index, hn::And(hn::RebindMask(ints, inside), hn::Lt(index, hn::Set(ints, count))),
-                          ints, indices + selected);
+    const auto x = hn::Add(hn::Set(floats, start.x), hn::Mul(hn::ConvertTo(floats, x_of(packed)), step));
+    const auto y = hn::Add(hn::Set(floats, start.y), hn::Mul(hn::ConvertTo(floats, y_of(packed)), step));
+    const auto squared = hn::Add(hn::Mul(x, x), hn::Mul(y, y));
+    const auto cross = hn::Sub(hn::Mul(x, hn::ConvertTo(floats, normal_y_of(packed))),
+                               hn::Mul(y, hn::ConvertTo(floats, normal_x_of(packed))));
+    return std::pair{lane_bits(floats, hn::And(hn::Ge(squared, inner), hn::Le(squared, outer))),
+                     lane_bits(floats, hn::Gt(hn::Mul(cross, cross), hn::Mul(max_cross, squared)))};
+  };
+  for (int first = 0; first < count; first += point_set::word_bits) {
+    const int left = std::min(count - first, point_set::word_bits);
+    std::uint64_t inside = 0;
+    std::uint64_t turned = 0;
+    for (int bit = 0; bit < left; bit += lanes) {
+      const auto [inside_lanes, turned_lanes] = sort_vector(first + bit);
+      inside |= inside_lanes << bit;
+      turned |= turned_lanes << bit;
+    }
+    inside &= ~std::uint64_t{0} >> (point_set::word_bits - left);
+    facing.words[first / point_set::word_bits] = inside & ~turned;
+    astray.words[first / point_set::word_bits] = inside & turned;
   }
-  return static_cast<int>(selected);
 }
 
 }  // namespace
@@ -153,16 +171,16 @@ HWY_AFTER_NAMESPACE();
 namespace muster::detail {
 
 HWY_EXPORT(vote);
-HWY_EXPORT(select);
+HWY_EXPORT(sort);
 
 void vote_in_tile(const edge_squares& squares, const radius_level& level, const cell_tile& tile,
                   int* workspace, function_ref<void(centre_candidate)> found) {
   HWY_DYNAMIC_DISPATCH(vote)(squares, level, tile, workspace, found);
 }
 
-int select_in_ring(const edge_point* points, int count, const ring& area, float left, float top,
-                   std::int32_t* indices) {
-  return HWY_DYNAMIC_DISPATCH(select)(points, count, area, left, top, indices);
+void sort_square(const edge_point* points, int count, const ring& area, offset start, point_set& facing,
+                 point_set& astray) {
+  HWY_DYNAMIC_DISPATCH(sort)(points, count, area, start, facing, astray);
 }
 
 }  // namespace muster::detail

@@ -2,6 +2,8 @@
 
 // The CPU path's inner loops, in SIMD.
 
+#include <array>
+#include <bit>
 #include <cstdint>
 
 #include "hough_circles/centre_votes.hpp"
@@ -25,11 +27,24 @@ inline constexpr int voting_ints = 2 * plane_ints;
 void vote_in_tile(const edge_squares& squares, const radius_level& level, const cell_tile& tile,
                   int* workspace, function_ref<void(centre_candidate)> found);
 
-// Writes the indices of those of a square's `count` points that are in the ring, and returns how many. It may
-// write a vector's worth more.
-int select_in_ring(const edge_point* points, int count, const ring& area, float left, float top,
-                   std::int32_t* indices);
+// A bit for each of a square's points.
+struct point_set {
+  static constexpr int word_bits = 64;
 
-inline constexpr int most_lanes = 16;
+  std::array<std::uint64_t, square_pixels / word_bits> words;
+
+  // Calls visit(index) for each, in a square that has `count` points.
+  template <class Visit>
+  void for_each(int count, const Visit& visit) const {
+    for (int first = 0; first < count; first += word_bits) {
+      for (std::uint64_t bits = words[first / word_bits]; bits != 0; bits &= bits - 1)
+        visit(first + std::countr_zero(bits));
+    }
+  }
+};
+
+// ring::sort for a square's `count` points.
+void sort_square(const edge_point* points, int count, const ring& area, offset start, point_set& facing,
+                 point_set& astray);
 
 }  // namespace muster::detail
