@@ -6,19 +6,31 @@
 
 #include "hough_circles/hough_circles_paths.hpp"
 #include "hough_circles/outline.hpp"
-#include "muster/detail/warp.cuh"
+#include "hough_circles/square_walk.cuh"
 
 namespace muster::detail {
 
 inline constexpr int most_team_warps = 16;
 
-// Each warp's part of a sum.
-using warp_totals = std::int64_t[most_team_warps][fit_sums::terms];
+// Few of a square's points face a given centre, so a warp queues them until it has one for each lane.
+struct alignas(16) queued_point {
+  offset at;
+  edge_point point;
+  int slot;  // among the frame's
+};
+
+// A team's shared memory has one of these for each warp, and then the counters.
+struct warp_space {
+  static constexpr int queue_length = 2 * warp_size;
+
+  queued_point queue[queue_length];
+  std::int64_t totals[fit_sums::terms];  // its part of a sum
+};
 
 class block_team {
  public:
-  __device__ block_team(const circle_stages& stages, int frame, int* counters, warp_totals& totals)
-      : stages_(stages), frame_(frame), counters_(counters), totals_(totals) {}
+  __device__ block_team(const circle_stages& stages, int frame, warp_space* spaces)
+      : stages_(stages), frame_(frame), spaces_(spaces), counters_(reinterpret_cast<int*>(spaces + warps())) {}
 
   [[nodiscard]] __device__ int* counters() const { return counters_; }
 
@@ -43,33 +55,49 @@ class block_team {
   template <class Facing, class Astray>
   __device__ void for_each_point(const ring& area, const Facing& facing, const Astray& astray) const {
     const edge_squares& squares = stages_.squares;
-    const square_range across = area.columns(squares);
-    const square_range down = area.rows(squares);
-    const int count = across.size() * down.size();
-    // Each lane looks at one square, and then the warp goes through those that matter.
-    for (int first = warp_index(); first < count; first += static_cast<int>(blockDim.x)) {
-      const int number = first + lane_index() * warps();
-      const int column = across.first + number % across.size();
-      const int row = down.first + number / across.size();
-      const int points = number < count && area.crosses(column, row)
-                             ? squares.counts[squares.index(column, row, frame_)]
-                             : 0;
-      for (unsigned lanes = lanes_where(points != 0); lanes != 0; lanes &= lanes - 1) {
-        const auto from_lane = [&](int value) {
-          return __shfl_sync(all_lanes, value, __ffs(static_cast<int>(lanes)) - 1);
-        };
-        sort_square(area, from_lane(column), from_lane(row), from_lane(points), facing, astray);
+    const std::int64_t frame_start = squares.index(0, 0, frame_) * squares.room;
+    queued_point* const queue = spaces_[warp_index()].queue;
+    unsigned queued = 0;
+    unsigned served = 0;
+    const auto serve = [&] {
+      __syncwarp();  // the entries are in before other lanes read them
+      if (served + lane_index() < queued) {
+        const queued_point entry = queue[(served + lane_index()) % warp_space::queue_length];
+        facing(spoke_of(entry.point, entry.at), stages_.claims[frame_start + entry.slot]);
       }
-    }
+      served += warp_size;
+      __syncwarp();  // and read before they are overwritten
+    };
+    const auto sort_square = [&](int column, int row, int count) {
+      const int first = (row * squares.across + column) * squares.room;
+      const offset start = area.start_of(column, row);
+      for_each_in_square(squares.points + frame_start + first, count, [&](int index, edge_point point) {
+        const offset at = offset_of(point, start);
+        const bool is_inside = index < count && area.holds(at);
+        const bool is_facing = area.is_faced_by(point, at);
+        if (is_inside && !is_facing) astray(at);
+        const unsigned lanes = lanes_where(is_inside && is_facing);
+        if (is_inside && is_facing) queue[(queued + rank_among(lanes, lane_index())) % warp_space::queue_length] = {at, point, first + index};
+        queued += __popc(lanes);
+        if (queued >= served + warp_size) serve();
+      });
+    };
+    for_each_square(squares, frame_, area.columns(squares), area.rows(squares),
+                    [&](int column, int row) { return area.crosses(column, row); }, sort_square);
+    if (queued > served) serve();
     meet();  // every add is in before anyone reads
   }
 
   template <int Count>
   __device__ void sum(std::int64_t (&values)[Count]) const {
+#pragma unroll
+    for (int term = 0; term < Count; ++term) values[term] = sum_of_warp(values[term]);
     combine(values, [](std::int64_t a, std::int64_t b) { return a + b; });
   }
 
   [[nodiscard]] __device__ int largest(int value) const {
+#pragma unroll
+    for (int distance = 1; distance < warp_size; distance *= 2) value = max(value, __shfl_xor_sync(all_lanes, value, distance));
     std::int64_t values[] = {value};
     combine(values, [](std::int64_t a, std::int64_t b) { return larger(a, b); });
     return static_cast<int>(values[0]);
@@ -90,40 +118,32 @@ class block_team {
   __device__ static int warps() { return static_cast<int>(blockDim.x / warp_size); }
   __device__ static void meet() { __syncthreads(); }  // each caller says what it orders
 
-  template <class Facing, class Astray>
-  __device__ void sort_square(const ring& area, int column, int row, int count, const Facing& facing,
-                              const Astray& astray) const {
-    const std::int64_t first = stages_.squares.index(column, row, frame_) * square_pixels;
-    const offset start = area.start_of(column, row);
-    for (int index = lane_index(); index < count; index += warp_size) {
-      area.sort(
-          stages_.squares.points[first + index], start,
-          [&](const spoke& point) { facing(point, stages_.claims[first + index]); }, astray);
-    }
+  // Sums of ints take one instruction on recent GPUs, so this goes in two halves. No lane's value is near 2⁵¹.
+  __device__ static std::int64_t sum_of_warp(std::int64_t value) {
+    constexpr int low_bits = 26;
+    return warp_sum(static_cast<int>(value >> low_bits)) * (std::int64_t{1} << low_bits) +
+           warp_sum(static_cast<int>(value & ((1 << low_bits) - 1)));
   }
 
+  // From each warp's values, which aren't negative if `both` takes the larger, to the team's. A lane takes a term.
   template <int Count, class Combine>
   __device__ void combine(std::int64_t (&values)[Count], const Combine& both) const {
+    if (lane_index() == 0) {
 #pragma unroll
-    for (int term = 0; term < Count; ++term) {
-#pragma unroll
-      for (int distance = 1; distance < warp_size; distance *= 2)
-        values[term] = both(values[term], __shfl_xor_sync(all_lanes, values[term], distance));
-      if (lane_index() == 0) totals_[warp_index()][term] = values[term];
-      values[term] = 0;
+      for (int term = 0; term < Count; ++term) spaces_[warp_index()].totals[term] = values[term];
     }
     meet();  // each warp's part is in
-    for (int warp = 0; warp < warps(); ++warp) {
+    std::int64_t total = 0;
+    for (int warp = 0; warp < warps(); ++warp) total = both(total, spaces_[warp].totals[lane_index() % Count]);
 #pragma unroll
-      for (int term = 0; term < Count; ++term) values[term] = both(values[term], totals_[warp][term]);
-    }
+    for (int term = 0; term < Count; ++term) values[term] = Count == 1 ? total : __shfl_sync(all_lanes, total, term);
     meet();  // and read, before the next overwrites it
   }
 
   const circle_stages& stages_;
   int frame_;
+  warp_space* spaces_;
   int* counters_;
-  warp_totals& totals_;
 };
 
 }  // namespace muster::detail

@@ -33,6 +33,7 @@ struct edge_squares {
   int* counts = nullptr;
   int across = 0;
   int down = 0;
+  int room = 0;  // a multiple of square_side, and less than square_pixels only in a thin image
 
   [[nodiscard]] MUSTER_HOST_DEVICE int per_frame() const { return across * down; }
   [[nodiscard]] MUSTER_HOST_DEVICE std::int64_t index(int column, int row, int frame) const {
@@ -92,13 +93,12 @@ struct edge_profile {
 
   // How many steps from the middle the slope is steepest, by a parabola through three slopes.
   [[nodiscard]] MUSTER_HOST_DEVICE int steepest() const {
-    const int sign = gradient() < 0 ? -1 : 1;
+    const int sign = 1 - 2 * static_cast<int>(gradient() < 0);
     const int before = sign * (sums[2] - sums[0]);
     const int after = sign * (sums[4] - sums[2]);
-    const int bend = 2 * sign * (sums[3] - sums[1]) - before - after;
+    const int bend = larger(2 * sign * (sums[3] - sums[1]) - before - after, 0);
     const int lean = smaller(larger(after - before, -2 * bend), 2 * bend);
-    if (bend <= 0) return 0;
-    return nearest_int(static_cast<float>(lean * (steps_per_pixel / 2)) / static_cast<float>(bend));
+    return nearest_int(static_cast<float>(lean * (steps_per_pixel / 2)) / static_cast<float>(larger(bend, 1)));
   }
 };
 
@@ -122,10 +122,10 @@ MUSTER_HOST_DEVICE edge_point point_at(int x, int y, const Pixels& pixel) {
   const auto gradient_x =
       static_cast<float>(along_x.gradient() == 0 && gradient_y == 0 ? 1 : along_x.gradient());
   const float scale = unit_length / std::sqrt(times(gradient_x, gradient_x) + times(gradient_y, gradient_y));
-  const bool moves_in_x = std::abs(gradient_x) >= std::abs(gradient_y);
-  const int shift = (moves_in_x ? along_x : along_y).steepest();
-  return {static_cast<std::uint8_t>((x + 1) * steps_per_pixel + (moves_in_x ? shift : 0)),
-          static_cast<std::uint8_t>((y + 1) * steps_per_pixel + (moves_in_x ? 0 : shift)),
+  // It moves along the steeper axis. Products choose that, since a branch would be a toss-up.
+  const auto in_x = static_cast<int>(std::abs(gradient_x) >= std::abs(gradient_y));
+  return {static_cast<std::uint8_t>((x + 1) * steps_per_pixel + in_x * along_x.steepest()),
+          static_cast<std::uint8_t>((y + 1) * steps_per_pixel + (1 - in_x) * along_y.steepest()),
           static_cast<std::int8_t>(nearest_int(times(gradient_x, scale))),
           static_cast<std::int8_t>(nearest_int(times(gradient_y, scale)))};
 }

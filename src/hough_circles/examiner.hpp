@@ -10,7 +10,7 @@
 //   counters()                    ints that the members share, counters_needed of them
 //   clear(first, count)           zeroes some, once nobody reads them any more
 //   add(counter, amount)          which all can read after the for_each_point that it is in
-//   for_each_point(ring, f, a)    shares out ring::sort, where f also gets the claim on the point
+//   for_each_point(ring, f, a)    shares out the ring's points: f(spoke, claim) if one faces it, else a(offset)
 //   for_each(count, visit)        shares out visit(index)
 //   sum(values), largest(value)   over the members
 //   raise(claim, value)           keeps the larger

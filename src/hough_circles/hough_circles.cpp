@@ -104,7 +104,8 @@ circles_job plan_job(call& call, extent size, list_view<circle> circles, const h
   const int across = divide_up(size.width, square_side);
   const int down = divide_up(size.height, square_side);
   const std::int64_t squares = std::int64_t{across} * down * size.batch;
-  const int workers = call.on_gpu() ? 0 : cpu_workers(call, size);
+  const int room = divide_up(std::min(size.width, square_side) * std::min(size.height, square_side), square_side) * square_side;
+ const int workers = call.on_gpu() ? 0 : cpu_workers(call, size);
   const memory_kind memory = circles.memory();
   return plan_scratch(call, [&](scratch_plan& plan) {
     // Each row of the edges holds whole squares.
@@ -115,8 +116,8 @@ circles_job plan_job(call& call, extent size, list_view<circle> circles, const h
         .rules = rules,
         .levels = levels,
         .stages = {edges,
-                   {plan.take<edge_point>(squares * square_pixels), plan.take<int>(squares), across, down},
-                   plan.take<std::uint64_t>(squares * square_pixels),
+                   {plan.take<edge_point>(squares * room), plan.take<int>(squares), across, down, room},
+                   plan.take<std::uint64_t>(squares * room),
                    take_list<centre_candidate>(plan, memory, most_candidates(levels), size.batch),
                    take_list<claimant>(plan, memory, squares / size.batch * claimants_per_square, size.batch),
                    take_list<circle_key>(plan, memory, request.key_capacity, size.batch)},

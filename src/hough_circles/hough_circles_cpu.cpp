@@ -36,7 +36,7 @@ void gather_row(image_view<const Pixel> image, const circle_stages& stages, int 
   const int last = image.width() - 1;
   for (int left = 0; left <= last; left += square_side) {
     const std::int64_t square = stages.squares.index(left / square_side, y / square_side, frame);
-    edge_point* points = stages.squares.points + square * square_pixels;
+    edge_point* points = stages.squares.points + square * stages.squares.room;
     int count = stages.squares.counts[square];
     std::uint32_t bits = edge_bits(stages.edges.row(y, frame) + left, image.width() - left);
     for (; bits != 0; bits &= bits - 1) {
@@ -62,7 +62,7 @@ void gather(const call& call, image_view<const Pixel> image, const circles_job& 
     for (int y = row * square_side; y < std::min((row + 1) * square_side, image.height()); ++y)
       gather_row(image, job.stages, frame, y);
     for (std::int64_t square = first; square < first + squares.across; ++square)
-      std::fill_n(job.stages.claims + square * square_pixels, squares.counts[square], 0);
+      std::fill_n(job.stages.claims + square * squares.room, squares.counts[square], 0);
   });
 }
 
@@ -111,8 +111,8 @@ class thread_team {
       for (int column = across.first; column <= across.last; ++column) {
         const std::int64_t square = squares.index(column, row, frame_);
         if (squares.counts[square] == 0 || !area.crosses(column, row)) continue;
-        const edge_point* points = squares.points + square * square_pixels;
-        std::uint64_t* claims = stages_.claims + square * square_pixels;
+        const edge_point* points = squares.points + square * squares.room;
+        std::uint64_t* claims = stages_.claims + square * squares.room;
         const offset start = area.start_of(column, row);
         const int count = squares.counts[square];
         sort_square(points, count, area, start, facing_points, astray_points);

@@ -42,12 +42,12 @@ __global__ void __launch_bounds__(gather_warps* warp_size)
   for (int index = lane_index(); index < count; index += warp_size) {
     const int x = queue[index] % square_side;
     const int y = queue[index] / square_side;
-    stages.squares.points[square * square_pixels + index] =
+    stages.squares.points[square * stages.squares.room + index] =
         point_at(x, y, [&, frame = frame](int dx, int dy) {
           return image(min(max(left + x + dx, 0), image.width() - 1),
                        min(max(top + y + dy, 0), image.height() - 1), frame);
         });
-    stages.claims[square * square_pixels + index] = 0;
+    stages.claims[square * stages.squares.room + index] = 0;
   }
 }
 
@@ -68,47 +68,54 @@ __global__ void __launch_bounds__(vote_tile::threads,
   votes.report(busy, level.min_votes, tile, stages.candidates.frame(frame));
 }
 
+// One launch takes the radii from `low` up to `high`, with teams of a size that suits them.
+struct radius_class {
+  float low;
+  float high;
+  int warps;
+
+  [[nodiscard]] __device__ bool has(float radius) const { return radius >= low && radius < high; }
+};
+
 // The second turn also judges the listed circles.
-__global__ void __launch_bounds__(most_team_warps* warp_size, 2)
-    examine_candidates(circle_stages stages, circle_rules rules, const __grid_constant__ radius_levels levels,
-                       examination turn, int blocks_per_frame) {
-  extern __shared__ int counters[];
-  __shared__ warp_totals totals;
+__global__ void __launch_bounds__(most_team_warps* warp_size, blocks_to_fill(threads_at_64_registers, most_team_warps* warp_size))
+    examine_candidates(const __grid_constant__ circle_stages stages, const __grid_constant__ circle_rules rules,
+                       const __grid_constant__ radius_levels levels, radius_class radii, examination turn, int blocks_per_frame) {
+  extern __shared__ warp_space spaces[];
   const auto [frame, part] = place_of(blockIdx.x, blocks_per_frame);
-  block_team team{stages, frame, counters, totals};
+  block_team team{stages, frame, spaces};
   if (turn == examination::second) {
     const list_view<claimant> claimants = stages.claimants.frame(frame);
-    for (std::int64_t index = part; index < claimants.stored(); index += blocks_per_frame)
-      judge(team, rules, claimant{claimants[index]}, stages.found.frame(frame));
+    for (std::int64_t index = part; index < claimants.stored(); index += blocks_per_frame) {
+      const claimant entry = claimants[index];
+      if (radii.has(entry.shape.radius)) judge(team, rules, entry, stages.found.frame(frame));
+    }
     if (claimants.whole()) return;
   }
   const list_view<centre_candidate> candidates = stages.candidates.frame(frame);
   for (std::int64_t index = part; index < candidates.stored(); index += blocks_per_frame) {
     const centre_candidate candidate = candidates[index];
-    if (turn == examination::second && candidate.first_unlisted == centre_candidate::all_listed) continue;
+    const bool is_done = turn == examination::second && candidate.first_unlisted == centre_candidate::all_listed;
+    if (is_done || !radii.has(levels.level[candidate.level].radius)) continue;
     const int first_unlisted = examine(team, rules, levels, stages, frame, candidate, turn);
     if (threadIdx.x == 0) candidates[index].first_unlisted = static_cast<std::uint16_t>(first_unlisted);
   }
 }
 
-// A larger circle crosses more squares.
-int team_warps(const circle_rules& rules) {
-  constexpr float radius_for_four = 128;
-  return rules.max_radius <= radius_for_four       ? 4
-         : rules.max_radius <= 4 * radius_for_four ? 8
-                                                   : most_team_warps;
-}
-
 void examine_all(const call& call, const circles_job& job, examination turn) {
+  constexpr float large_radius = 80;
+  constexpr radius_class classes[] = {{0, large_radius, 4}, {large_radius, 2 * max_circle_radius, most_team_warps}};
   // Several waves of blocks, since candidates differ in cost.
   constexpr int warps_per_multiprocessor = 128;
-  const int warps = team_warps(job.rules);
-  const int blocks_per_frame = looping_blocks_per_frame(
-      call, job.stages.candidates.capacity(), job.circles.batch(), warps_per_multiprocessor / warps);
-  launch(call, examine_candidates,
-         {std::int64_t{blocks_per_frame} * job.circles.batch(), warps * warp_size,
-          counters_needed(job.levels) * sizeof(int)},
-         job.stages, job.rules, job.levels, turn, blocks_per_frame);
+  for (const radius_class& radii : classes) {
+    if (job.rules.min_radius - radius_slack >= radii.high || job.rules.max_radius + radius_slack < radii.low) continue;
+    const int blocks_per_frame = looping_blocks_per_frame(call, job.stages.candidates.capacity(), job.circles.batch(),
+                                                          warps_per_multiprocessor / radii.warps);
+    launch(call, examine_candidates,
+           {std::int64_t{blocks_per_frame} * job.circles.batch(), radii.warps * warp_size,
+            radii.warps * sizeof(warp_space) + counters_needed(job.levels) * sizeof(int)},
+           job.stages, job.rules, job.levels, radii, turn, blocks_per_frame);
+  }
 }
 
 template <class Pixel>

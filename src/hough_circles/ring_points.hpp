@@ -76,23 +76,17 @@ class ring {
            squared(dx + to_side) + squared(dy + to_side) >= inner_squared_;
   }
 
-  // For a point in the ring, calls facing(spoke) or else astray(offset).
-  template <class Facing, class Astray>
-  MUSTER_HOST_DEVICE void sort(edge_point point, offset square, const Facing& facing,
-                               const Astray& astray) const {
-    const offset at = offset_of(point, square);
+  [[nodiscard]] MUSTER_HOST_DEVICE bool holds(offset at) const {
     const float length_squared = squared(at.x) + squared(at.y);
-    if (length_squared < inner_squared_ || length_squared > outer_squared_) return;
-    const float cross =
-        times(at.x, static_cast<float>(point.normal_y)) - times(at.y, static_cast<float>(point.normal_x));
-    if (squared(cross) > times(max_cross_squared_, length_squared)) {
-      astray(at);
-    } else {
-      facing(spoke_of(point, at));
-    }
+    return length_squared >= inner_squared_ && length_squared <= outer_squared_;
   }
 
-  // For the CPU, which sorts a vector of points at a time.
+  [[nodiscard]] MUSTER_HOST_DEVICE bool is_faced_by(edge_point point, offset at) const {
+    const float cross = times(at.x, static_cast<float>(point.normal_y)) - times(at.y, static_cast<float>(point.normal_x));
+    return squared(cross) <= times(max_cross_squared_, squared(at.x) + squared(at.y));
+  }
+
+  // For the CPU, which asks those two of a vector of points at a time.
   [[nodiscard]] float inner_squared() const { return inner_squared_; }
   [[nodiscard]] float outer_squared() const { return outer_squared_; }
   [[nodiscard]] float max_cross_squared() const { return max_cross_squared_; }

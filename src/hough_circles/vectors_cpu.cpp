@@ -109,7 +109,7 @@ void vote(const edge_squares& squares, const radius_level& level, const cell_til
       const std::int64_t square = squares.index(column, row, tile.frame);
       if (squares.counts[square] == 0) continue;
       if (!std::exchange(has_votes, true)) std::fill_n(votes, rows * plane_pitch, 0);
-      cast_votes(squares.points + square * square_pixels, squares.counts[square], level,
+      cast_votes(squares.points + square * squares.room, squares.counts[square], level,
                  level.start_of(column, tile.column - vote_halo), level.start_of(row, tile.row - vote_halo),
                  votes);
     }
@@ -131,7 +131,7 @@ void vote(const edge_squares& squares, const radius_level& level, const cell_til
   }
 }
 
-// These are ring::sort's own steps, so it agrees.
+// These are the ring's own steps, so the GPU agrees.
 void sort(const edge_point* points, int count, const ring& area, offset start, point_set& facing,
           point_set& astray) {
   const auto step = hn::Set(floats, 1.0F / steps_per_pixel);

@@ -43,7 +43,7 @@ struct point_set {
   }
 };
 
-// ring::sort for a square's `count` points.
+// Of a square's `count` points, those that the ring holds: by whether they face its centre.
 void sort_square(const edge_point* points, int count, const ring& area, offset start, point_set& facing,
                  point_set& astray);
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "hough_circles/centre_votes.hpp"
-#include "muster/detail/warp.cuh"
+#include "hough_circles/square_walk.cuh"
 #include "muster/list.hpp"
 
 namespace muster::detail {
@@ -28,31 +28,17 @@ class vote_tile {
       cells_[cell] = 0;
   }
 
-  // Each warp takes every so many squares. Returns whether this thread's warp met a point.
+  // Returns whether this thread's warp met a point.
   __device__ bool cast_votes(const edge_squares& squares, const radius_level& level, const cell_tile& tile) {
-    constexpr int warps = threads / warp_size;
     const square_range across =
         level.voters(tile.column - vote_halo, tile.columns + 2 * vote_halo, squares.across);
     const square_range down = level.voters(tile.row - vote_halo, tile.rows + 2 * vote_halo, squares.down);
-    const int count = across.size() * down.size();
     bool has_votes = false;
-    for (int first = warp_index(); first < count; first += threads) {
-      const int number = first + lane_index() * warps;
-      const int column = across.first + number % across.size();
-      const int row = down.first + number / across.size();
-      const int points = number < count ? squares.counts[squares.index(column, row, tile.frame)] : 0;
-      for (unsigned lanes = lanes_where(points != 0); lanes != 0; lanes &= lanes - 1) {
-        const auto from_lane = [&](int value) {
-          return __shfl_sync(all_lanes, value, __ffs(static_cast<int>(lanes)) - 1);
-        };
-        const int own_column = from_lane(column);
-        const int own_row = from_lane(row);
-        cast_square(squares.points + squares.index(own_column, own_row, tile.frame) * square_pixels,
-                    from_lane(points), level, level.start_of(own_column, tile.column - vote_halo),
-                    level.start_of(own_row, tile.row - vote_halo));
-        has_votes = true;
-      }
-    }
+    for_each_square(squares, tile.frame, across, down, [](int, int) { return true; }, [&](int column, int row, int count) {
+      cast_square(squares.points + squares.index(column, row, tile.frame) * squares.room, count, level,
+                  level.start_of(column, tile.column - vote_halo), level.start_of(row, tile.row - vote_halo));
+      has_votes = true;
+    });
     return has_votes;
   }
 
@@ -101,13 +87,13 @@ class vote_tile {
                               int top) {
     const int per_step = level.cells_per_step;
     const int per_normal = level.cells_per_normal;
-    for (int index = lane_index(); index < count; index += warp_size) {
-      const edge_point point = points[index];
+    for_each_in_square(points, count, [&](int index, edge_point point) {
+      if (index >= count) return;
       const int x = left + point.x * per_step;
       const int y = top + point.y * per_step;
       vote(x + point.normal_x * per_normal, y + point.normal_y * per_normal);
       vote(x - point.normal_x * per_normal, y - point.normal_y * per_normal);
-    }
+    });
   }
 
   __device__ void vote(int x, int y) {

@@ -148,6 +148,10 @@ TEST_P(HoughCircles, BothEndsOfTheRangeAreIncluded) {
   EXPECT_EQ(found[0].radius, 12);
 }
 
+TEST_P(HoughCircles, SmallAndBigRadiiMix) {
+  EXPECT_TRUE(finds(context(), 200, 190, {{99.6, 95.2, 91.3}, {99.6, 95.2, 80, 10}, {99.6, 95.2, 70.5}}, {.min_radius = 68, .max_radius = 95}));
+}
+
 TEST_P(HoughCircles, TheToleranceAdmitsAnOval) {
   const gray oval = drawing(130, 120, {{.x = 65, .y = 60, .radius = 50, .stretch = 1.12}});
   EXPECT_TRUE(are(circles_of(context(), oval, {.min_radius = 45, .max_radius = 60, .min_score = 0.3}),
