@@ -97,6 +97,7 @@ void bench_gpu(report& results) {
     bench_select(results, gpu);
     bench_append(results, gpu);
     bench_fast(results, gpu);
+    bench_edges(results, gpu);
     bench_lines(results, gpu);
     bench_circles(results, gpu);
   }

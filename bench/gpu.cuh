@@ -88,6 +88,7 @@ void bench_select(report& results, cuda_context& gpu);
 void bench_append(report& results, cuda_context& gpu);
 void bench_lines(report& results, cuda_context& gpu);
 void bench_fast(report& results, cuda_context& gpu);
+void bench_edges(report& results, cuda_context& gpu);
 void bench_circles(report& results, cuda_context& gpu);
 
 }  // namespace muster::bench

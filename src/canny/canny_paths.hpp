@@ -24,8 +24,12 @@ struct edge_output {
 
   [[nodiscard]] MUSTER_HOST_DEVICE bool has_mask() const { return mask.data() != nullptr; }
 
+  [[nodiscard]] MUSTER_HOST_DEVICE bool admits(int x, int y, int frame) const {
+    return !has_mask() || mask(x, y, frame) != 0;
+  }
+
   MUSTER_HOST_DEVICE void write(int x, int y, int frame, bool is_edge) const {
-    edges(x, y, frame) = is_edge && (!has_mask() || mask(x, y, frame) != 0) ? edge_level : 0;
+    edges(x, y, frame) = is_edge && admits(x, y, frame) ? edge_level : 0;
   }
 };
 

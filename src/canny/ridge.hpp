@@ -5,7 +5,6 @@
 // strong.
 
 #include <cstdint>
-#include <type_traits>
 
 #include "canny/canny_paths.hpp"
 #include "core/sobel.hpp"

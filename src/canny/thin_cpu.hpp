@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "canny/ridge.hpp"
+#include "core/work_split.hpp"
 
 namespace muster::detail {
 
@@ -35,6 +36,17 @@ void trace_thin_frame(const canny_job<Pixel>& job, int frame, int* stack) {
   for (int y = 0; y < states.height(); ++y) {
     for (int x = 0; x < width; ++x) job.output.write(x, y, frame, is(x, y, strength::strong));
   }
+}
+
+template <class Pixel>
+void trace_thin_frames_on_cpu(call& call, const canny_job<Pixel>& job) {
+  constexpr std::int64_t grain = 1 << 12;
+  const std::int64_t pixels = region_of(job.image).frame_items();
+  const auto split = work_split::of(call, job.image.batch(), pixels, grain, 1);
+  int* stacks = call.scratch<int>(pixels * split.workers);
+  for_each_piece(call, split, [&](std::int64_t worker, int frame, int /*part*/) {
+    trace_thin_frame(job, frame, stacks + worker * pixels);
+  });
 }
 
 }  // namespace muster::detail

@@ -41,7 +41,7 @@ __global__ static void join_pixels(pixel_grid grid, image_view<const std::uint8_
       const int near_y = y + neighbour / 3 - 1;
       if (near_x >= 0 && near_x < grades.width() && near_y >= 0 &&
           strength{grades(near_x, near_y, frame)} != strength::none) {
-        forests.of(frame).unite(forests.label(x, y), forests.label(near_x, near_y));
+        forests.of(frame).unite({forests.label(x, y), forests.label(near_x, near_y)});
       }
     }
   });
@@ -54,7 +54,7 @@ __global__ static void write_pixels(pixel_grid grid, edge_output output, pixel_f
 }
 
 template <class Pixel>
-void trace_thin_frames(call& call, const canny_job<Pixel>& job) {
+void trace_thin_frames_on_gpu(call& call, const canny_job<Pixel>& job) {
   const std::int64_t nodes = region_of(job.image).frame_items();
   const pixel_forests forests{call.scratch<node_label>(nodes * job.image.batch()), nodes, job.image.width()};
   const pixel_grid grid{job.image.extent()};

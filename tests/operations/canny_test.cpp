@@ -183,6 +183,38 @@ TEST_P(Canny, LargeNoiseEqualsOpenCv) {
   for (const double high : {150, 900, 1250}) EXPECT_TRUE(matches_opencv(context(), pixels, {0, high}));
 }
 
+// Every other pixel is a weak run of its own, which is the most that a tile or a band can have to follow.
+TEST_P(Canny, DensestWeakStripes) {
+  gray pixels{192, 130};
+  for (int y = 0; y < pixels.height; ++y) {
+    for (int x = 1; x < pixels.width; x += 4)
+      pixels.at(x, y) = static_cast<std::uint8_t>(y == 0 && x < 150 ? 60 : 20);
+  }
+  EXPECT_GT(edge_count(reference::canny(pixels, 50, 150, gradient_norm::l1)), 70 * pixels.height);
+  EXPECT_TRUE(matches_opencv(context(), pixels, {}));
+}
+
+TEST_P(Canny, BatchIntoAnUnalignedCropLeavesTheRestAlone) {
+  constexpr extent size{117, 120, 2};
+  constexpr point corner{5, 1};
+  const gray frames = noise<std::uint8_t>(size.width, size.height * size.batch, 256);
+  gray expected = noise<std::uint8_t>(size.width + 6, (size.height + 1) * size.batch, 256, 2);
+  const extent parent_size{expected.width, size.height + 1, size.batch};
+  const auto input = upload(context(), mask_view{frames.pixels.data(), memory_kind::host, size});
+  const auto parent = upload(context(), mask_view{expected.pixels.data(), memory_kind::host, parent_size});
+  canny(context(), input, parent.crop(corner.x, corner.y, size.width, size.height), {100, 900});
+
+  for (int frame = 0; frame < size.batch; ++frame) {
+    gray one{size.width, size.height};
+    std::copy_n(&frames.at(0, frame * size.height), one.pixels.size(), one.pixels.begin());
+    const gray edges = reference::canny(one, 100, 900, gradient_norm::l1);
+    for (int y = 0; y < size.height; ++y)
+      std::copy_n(&edges.at(0, y), size.width,
+                  &expected.at(corner.x, frame * parent_size.height + corner.y + y));
+  }
+  EXPECT_TRUE(same_items(download_sync(context(), parent.view()), expected.pixels));
+}
+
 TEST_P(Canny, MaskAppliesAfterHysteresis) {
   for (const int width : {5, 128, 150}) {
     const gray pixels = noise<std::uint8_t>(width, 120, 256);
