@@ -11,7 +11,7 @@ namespace muster {
 
 inline constexpr double min_circle_radius = 2;
 inline constexpr double max_circle_radius = 8192;
-inline constexpr double max_circle_tolerance = 0.1;
+inline constexpr double max_circle_tolerance = 0.15;
 
 /// The widest and tallest image that hough_circles takes.
 inline constexpr int max_circle_image_side = 44'000;
@@ -40,8 +40,8 @@ struct hough_circles_options {
   double min_score = 0.6;
 
   /// How far out of round a circle may be, as a share of its radius, from 0 to max_circle_tolerance. An edge
-  /// within 1.5 pixels always counts, and where a circle reaches min_score by that measure, it is used.
-  double tolerance = 0.08;
+  /// within 1.5 pixels always counts, and a circle that is that exact is preferred.
+  double tolerance = 0.1;
 
   /// Drops a circle whose centre is less than this many pixels from that of a stronger one that is kept,
   /// unless the two are concentric: centres within 2 pixels, or 5% of the smaller radius. 0 drops none, and

@@ -30,7 +30,10 @@ struct warp_space {
 class block_team {
  public:
   __device__ block_team(const circle_stages& stages, int frame, warp_space* spaces)
-      : stages_(stages), frame_(frame), spaces_(spaces), counters_(reinterpret_cast<int*>(spaces + warps())) {}
+      : stages_(stages),
+        frame_(frame),
+        spaces_(spaces),
+        counters_(reinterpret_cast<int*>(spaces + warps())) {}
 
   [[nodiscard]] __device__ int* counters() const { return counters_; }
 
@@ -77,13 +80,16 @@ class block_team {
         const bool is_facing = area.is_faced_by(point, at);
         if (is_inside && !is_facing) astray(at);
         const unsigned lanes = lanes_where(is_inside && is_facing);
-        if (is_inside && is_facing) queue[(queued + rank_among(lanes, lane_index())) % warp_space::queue_length] = {at, point, first + index};
+        if (is_inside && is_facing)
+          queue[(queued + rank_among(lanes, lane_index())) % warp_space::queue_length] = {at, point,
+                                                                                          first + index};
         queued += __popc(lanes);
         if (queued >= served + warp_size) serve();
       });
     };
-    for_each_square(squares, frame_, area.columns(squares), area.rows(squares),
-                    [&](int column, int row) { return area.crosses(column, row); }, sort_square);
+    for_each_square(
+        squares, frame_, area.columns(squares), area.rows(squares),
+        [&](int column, int row) { return area.crosses(column, row); }, sort_square);
     if (queued > served) serve();
     meet();  // every add is in before anyone reads
   }
@@ -97,7 +103,8 @@ class block_team {
 
   [[nodiscard]] __device__ int largest(int value) const {
 #pragma unroll
-    for (int distance = 1; distance < warp_size; distance *= 2) value = max(value, __shfl_xor_sync(all_lanes, value, distance));
+    for (int distance = 1; distance < warp_size; distance *= 2)
+      value = max(value, __shfl_xor_sync(all_lanes, value, distance));
     std::int64_t values[] = {value};
     combine(values, [](std::int64_t a, std::int64_t b) { return larger(a, b); });
     return static_cast<int>(values[0]);
@@ -118,14 +125,16 @@ class block_team {
   __device__ static int warps() { return static_cast<int>(blockDim.x / warp_size); }
   __device__ static void meet() { __syncthreads(); }  // each caller says what it orders
 
-  // Sums of ints take one instruction on recent GPUs, so this goes in two halves. No lane's value is near 2⁵¹.
+  // Sums of ints take one instruction on recent GPUs, so this goes in two halves. No lane's value is near
+  // 2⁵¹.
   __device__ static std::int64_t sum_of_warp(std::int64_t value) {
     constexpr int low_bits = 26;
     return warp_sum(static_cast<int>(value >> low_bits)) * (std::int64_t{1} << low_bits) +
            warp_sum(static_cast<int>(value & ((1 << low_bits) - 1)));
   }
 
-  // From each warp's values, which aren't negative if `both` takes the larger, to the team's. A lane takes a term.
+  // From each warp's values, which aren't negative if `both` takes the larger, to the team's. A lane takes a
+  // term.
   template <int Count, class Combine>
   __device__ void combine(std::int64_t (&values)[Count], const Combine& both) const {
     if (lane_index() == 0) {
@@ -134,9 +143,11 @@ class block_team {
     }
     meet();  // each warp's part is in
     std::int64_t total = 0;
-    for (int warp = 0; warp < warps(); ++warp) total = both(total, spaces_[warp].totals[lane_index() % Count]);
+    for (int warp = 0; warp < warps(); ++warp)
+      total = both(total, spaces_[warp].totals[lane_index() % Count]);
 #pragma unroll
-    for (int term = 0; term < Count; ++term) values[term] = Count == 1 ? total : __shfl_sync(all_lanes, total, term);
+    for (int term = 0; term < Count; ++term)
+      values[term] = Count == 1 ? total : __shfl_sync(all_lanes, total, term);
     meet();  // and read, before the next overwrites it
   }
 

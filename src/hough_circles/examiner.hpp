@@ -10,11 +10,10 @@
 //   counters()                    ints that the members share, counters_needed of them
 //   clear(first, count)           zeroes some, once nobody reads them any more
 //   add(counter, amount)          which all can read after the for_each_point that it is in
-//   for_each_point(ring, f, a)    shares out the ring's points: f(spoke, claim) if one faces it, else a(offset)
-//   for_each(count, visit)        shares out visit(index)
-//   sum(values), largest(value)   over the members
-//   raise(claim, value)           keeps the larger
-//   append(list, item)            once for the whole team; returns whether there was room
+//   for_each_point(ring, f, a)    shares out the ring's points: f(spoke, claim) if one faces it, else
+//   a(offset) for_each(count, visit)        shares out visit(index) sum(values), largest(value)   over the
+//   members raise(claim, value)           keeps the larger append(list, item)            once for the whole
+//   team; returns whether there was room
 
 #include <cstdint>
 
@@ -85,21 +84,18 @@ class examiner {
     exact.tolerance = tight_tolerance;
     const bool has_both = rough.tolerance > tight_tolerance;
     for (bool is_rough = !has_both || !search.close_in(exact);; is_rough = true) {
-      const float best_score = try_radii(is_rough ? rough : exact, is_rough, visit);
-      if (is_rough || best_score + tight_bonus >= 1) return;
+      const float best_merit = try_radii(is_rough ? rough : exact, is_rough, visit);
+      if (is_rough || best_merit >= 1) return;
     }
   }
 
  private:
-  // What a true circle adds to its score when it competes with one that is out of round.
-  static constexpr float tight_bonus = 0.1875F;
-
   [[nodiscard]] MUSTER_HOST_DEVICE float middle_of(int cell, int lean) const {
     return level_.pixel_of(static_cast<float>(cell) + 0.5F +
                            times(static_cast<float>(lean), 1.0F / lean_steps));
   }
 
-  // Tries each of the level's radii that has a peak of spokes from this centre. Returns the best score.
+  // Tries each of the level's radii that has a peak of spokes from this centre. Returns the best merit.
   template <class Visit>
   MUSTER_HOST_DEVICE float try_radii(const outline& centre, bool is_rough, const Visit& visit) {
     constexpr int padding = radius_histogram::padding;
@@ -109,7 +105,7 @@ class examiner {
         ring{centre.x, centre.y, level_.radius, lengths.half_width(), outline_sine},
         [&](const spoke& point, std::uint64_t&) { team_.add(lengths.counter_of(point), 1); },
         ignore_astray{});
-    float best_score = 0;
+    float best_merit = 0;
     for (int peak = 2 * padding; peak < 2 * (lengths.bins() - padding); ++peak) {
       outline circle = centre;
       if (!lengths.suggest(peak % 2, peak / 2, times(rules_.min_score, unfitted_share), circle) ||
@@ -117,10 +113,10 @@ class examiner {
         continue;
       const support found = measure(circle, team_.counters() + 2 * lengths.bins());
       if (found.score < rules_.min_score || found.points < points_needed(circle.radius, rules_)) continue;
-      best_score = larger(best_score, found.score);
+      best_merit = larger(best_merit, merit_of(circle, found));
       visit(claimant{circle, found.score, claim_of(circle, found)});
     }
-    return best_score;
+    return best_merit;
   }
 
   // Returns false if the fit runs away, or ends outside the range of radii. A rough one starts with a wider
@@ -179,11 +175,20 @@ class examiner {
     return {static_cast<float>(sums[covered]) / static_cast<float>(sectors), sums[points], sums[closeness]};
   }
 
-  // A claim ranks by these fields, from its highest bits down: 5 for the score in sixteenths; 11 for the
+  // The score, and more for a true circle, above all if its edge is exact and doesn't merely hug an oval. A
+  // thick line that is out of round gets less, since its sides may be two true circles.
+  MUSTER_HOST_DEVICE static float merit_of(const outline& circle, const support& found) {
+    constexpr int exact_closeness = 13;
+    const bool is_thick = 2 * std::abs(circle.edge_offset) > circle.tolerance;
+    if (circle.tolerance > tight_tolerance) return times(found.score, is_thick ? 0.75F : 1.0F);
+    return found.score + (found.closeness >= exact_closeness * found.points ? 0.3125F : 0.0625F);
+  }
+
+  // A claim ranks by these fields, from its highest bits down: 5 for the merit in sixteenths; 11 for the
   // closeness, as a float; and 48 that no other circle has, since candidates are three cells apart.
   MUSTER_HOST_DEVICE std::uint64_t claim_of(const outline& circle, const support& found) {
     constexpr int mantissa_bits = 6;
-    const float merit = found.score + (circle.tolerance > tight_tolerance ? 0 : tight_bonus);
+    const float merit = merit_of(circle, found);
     auto closeness = static_cast<std::uint64_t>(found.closeness);
     std::uint64_t exponent = 0;
     for (; closeness >= 2U << mantissa_bits; closeness /= 2) ++exponent;

@@ -104,8 +104,10 @@ circles_job plan_job(call& call, extent size, list_view<circle> circles, const h
   const int across = divide_up(size.width, square_side);
   const int down = divide_up(size.height, square_side);
   const std::int64_t squares = std::int64_t{across} * down * size.batch;
-  const int room = divide_up(std::min(size.width, square_side) * std::min(size.height, square_side), square_side) * square_side;
- const int workers = call.on_gpu() ? 0 : cpu_workers(call, size);
+  const int room =
+      divide_up(std::min(size.width, square_side) * std::min(size.height, square_side), square_side) *
+      square_side;
+  const int workers = call.on_gpu() ? 0 : cpu_workers(call, size);
   const memory_kind memory = circles.memory();
   return plan_scratch(call, [&](scratch_plan& plan) {
     // Each row of the edges holds whole squares.

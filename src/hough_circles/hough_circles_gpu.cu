@@ -78,9 +78,12 @@ struct radius_class {
 };
 
 // The second turn also judges the listed circles.
-__global__ void __launch_bounds__(most_team_warps* warp_size, blocks_to_fill(threads_at_64_registers, most_team_warps* warp_size))
-    examine_candidates(const __grid_constant__ circle_stages stages, const __grid_constant__ circle_rules rules,
-                       const __grid_constant__ radius_levels levels, radius_class radii, examination turn, int blocks_per_frame) {
+__global__ void __launch_bounds__(most_team_warps* warp_size,
+                                  blocks_to_fill(threads_at_64_registers, most_team_warps* warp_size))
+    examine_candidates(const __grid_constant__ circle_stages stages,
+                       const __grid_constant__ circle_rules rules,
+                       const __grid_constant__ radius_levels levels, radius_class radii, examination turn,
+                       int blocks_per_frame) {
   extern __shared__ warp_space spaces[];
   const auto [frame, part] = place_of(blockIdx.x, blocks_per_frame);
   block_team team{stages, frame, spaces};
@@ -95,7 +98,8 @@ __global__ void __launch_bounds__(most_team_warps* warp_size, blocks_to_fill(thr
   const list_view<centre_candidate> candidates = stages.candidates.frame(frame);
   for (std::int64_t index = part; index < candidates.stored(); index += blocks_per_frame) {
     const centre_candidate candidate = candidates[index];
-    const bool is_done = turn == examination::second && candidate.first_unlisted == centre_candidate::all_listed;
+    const bool is_done =
+        turn == examination::second && candidate.first_unlisted == centre_candidate::all_listed;
     if (is_done || !radii.has(levels.level[candidate.level].radius)) continue;
     const int first_unlisted = examine(team, rules, levels, stages, frame, candidate, turn);
     if (threadIdx.x == 0) candidates[index].first_unlisted = static_cast<std::uint16_t>(first_unlisted);
@@ -104,13 +108,15 @@ __global__ void __launch_bounds__(most_team_warps* warp_size, blocks_to_fill(thr
 
 void examine_all(const call& call, const circles_job& job, examination turn) {
   constexpr float large_radius = 80;
-  constexpr radius_class classes[] = {{0, large_radius, 4}, {large_radius, 2 * max_circle_radius, most_team_warps}};
+  constexpr radius_class classes[] = {{0, large_radius, 4},
+                                      {large_radius, 2 * max_circle_radius, most_team_warps}};
   // Several waves of blocks, since candidates differ in cost.
   constexpr int warps_per_multiprocessor = 128;
   for (const radius_class& radii : classes) {
-    if (job.rules.min_radius - radius_slack >= radii.high || job.rules.max_radius + radius_slack < radii.low) continue;
-    const int blocks_per_frame = looping_blocks_per_frame(call, job.stages.candidates.capacity(), job.circles.batch(),
-                                                          warps_per_multiprocessor / radii.warps);
+    if (job.rules.min_radius - radius_slack >= radii.high || job.rules.max_radius + radius_slack < radii.low)
+      continue;
+    const int blocks_per_frame = looping_blocks_per_frame(
+        call, job.stages.candidates.capacity(), job.circles.batch(), warps_per_multiprocessor / radii.warps);
     launch(call, examine_candidates,
            {std::int64_t{blocks_per_frame} * job.circles.batch(), radii.warps * warp_size,
             radii.warps * sizeof(warp_space) + counters_needed(job.levels) * sizeof(int)},

@@ -82,7 +82,8 @@ class ring {
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE bool is_faced_by(edge_point point, offset at) const {
-    const float cross = times(at.x, static_cast<float>(point.normal_y)) - times(at.y, static_cast<float>(point.normal_x));
+    const float cross =
+        times(at.x, static_cast<float>(point.normal_y)) - times(at.y, static_cast<float>(point.normal_x));
     return squared(cross) <= times(max_cross_squared_, squared(at.x) + squared(at.y));
   }
 

@@ -34,11 +34,14 @@ class vote_tile {
         level.voters(tile.column - vote_halo, tile.columns + 2 * vote_halo, squares.across);
     const square_range down = level.voters(tile.row - vote_halo, tile.rows + 2 * vote_halo, squares.down);
     bool has_votes = false;
-    for_each_square(squares, tile.frame, across, down, [](int, int) { return true; }, [&](int column, int row, int count) {
-      cast_square(squares.points + squares.index(column, row, tile.frame) * squares.room, count, level,
-                  level.start_of(column, tile.column - vote_halo), level.start_of(row, tile.row - vote_halo));
-      has_votes = true;
-    });
+    for_each_square(
+        squares, tile.frame, across, down, [](int, int) { return true; },
+        [&](int column, int row, int count) {
+          cast_square(squares.points + squares.index(column, row, tile.frame) * squares.room, count, level,
+                      level.start_of(column, tile.column - vote_halo),
+                      level.start_of(row, tile.row - vote_halo));
+          has_votes = true;
+        });
     return has_votes;
   }
 

@@ -149,7 +149,8 @@ TEST_P(HoughCircles, BothEndsOfTheRangeAreIncluded) {
 }
 
 TEST_P(HoughCircles, SmallAndBigRadiiMix) {
-  EXPECT_TRUE(finds(context(), 200, 190, {{99.6, 95.2, 91.3}, {99.6, 95.2, 80, 10}, {99.6, 95.2, 70.5}}, {.min_radius = 68, .max_radius = 95}));
+  EXPECT_TRUE(finds(context(), 200, 190, {{99.6, 95.2, 91.3}, {99.6, 95.2, 80, 10}, {99.6, 95.2, 70.5}},
+                    {.min_radius = 68, .max_radius = 95}));
 }
 
 TEST_P(HoughCircles, TheToleranceAdmitsAnOval) {

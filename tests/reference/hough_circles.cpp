@@ -274,7 +274,7 @@ struct candidate {
            circle.radius <= static_cast<float>(options.max_radius) + 0.5F;
   }
 
-  // Adds the circle if it scores enough, and then returns its score.
+  // Adds the circle if it scores enough, and then returns its merit.
   float enter(const shape& circle, std::vector<contender>& all) const {
     const float length = perimeter(circle.radius);
     const int sectors =
@@ -299,14 +299,17 @@ struct candidate {
     const float score = real(covered) / real(sectors);
     if (score < min_score || std::ssize(own) < std::max(static_cast<int>(length * (min_score / 2)), 8))
       return 0;
+    const float bonus = closeness >= 13 * std::ssize(own) ? 0.3125F : 0.0625F;
+    const float discount = std::abs(circle.edge_offset) > circle.tolerance / 2 ? 0.75F : 1;
+    const float merit = circle.tolerance > tight ? score * discount : score + bonus;
     const int lost_bits = std::max(std::ilogb(closeness) - 6, 0);
     const float radius = std::clamp(circle.radius, static_cast<float>(options.min_radius),
                                     static_cast<float>(options.max_radius));
     all.push_back({{circle.x, circle.y, radius, score},
                    own,
-                   {nearest((score + (circle.tolerance > tight ? 0 : 0.1875F)) * 16),
-                    closeness >> lost_bits << lost_bits, name[0], name[1], name[2], std::ssize(all)}});
-    return score;
+                   {nearest(merit * 16), closeness >> lost_bits << lost_bits, name[0], name[1], name[2],
+                    std::ssize(all)}});
+    return merit;
   }
 
   void examine(float x, float y, std::vector<contender>& all) {
@@ -319,7 +322,7 @@ struct candidate {
     shape rough{x, y, band.radius, 0, std::max(band.radius * static_cast<float>(options.tolerance), tight)};
     if (!is_surrounded(rough) || !close_in(rough)) return;
     shape exact{rough.x, rough.y, rough.radius, 0, tight};
-    if (rough.tolerance > tight && close_in(exact) && try_radii(exact, false) + 0.1875F >= 1) return;
+    if (rough.tolerance > tight && close_in(exact) && try_radii(exact, false) >= 1) return;
     try_radii(rough, true);
   }
 };
