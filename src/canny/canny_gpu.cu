@@ -36,6 +36,7 @@ __global__ void __launch_bounds__(warp_size)
   const auto [frame, strip] = place_of(blockIdx.x, strips.per_frame);
   const auto [row, column] = place_of(strip, strips.across);
   mark_strip(image, lanes, frames, {column * strip_width, row * strips.rows}, strips.rows, frame);
+  let_next_kernel_start();  // any sooner is slower
 }
 
 __global__ void __launch_bounds__(tile_threads, resident_tiles)
@@ -46,13 +47,13 @@ __global__ void __launch_bounds__(tile_threads, resident_tiles)
   const auto thread = static_cast<int>(threadIdx.x);
   nodes.clear();
   wait_for_previous_kernel();
-  const int posts[] = {thread, tile_threads + thread};
-  const strength grades[] = {strength_of_post(frames, tile, posts[0]),
-                             strength_of_post(frames, tile, posts[1])};
   if (warp_index() == 0) rows.load(frames, tile);
   __syncthreads();  // the rows are in, and every node is a root, before any union
 
   tile_writer{output, tile}.write(rows);
+  const int posts[] = {thread, tile_threads + thread};
+  const strength grades[] = {strength_of_post(frames, tile, posts[0]),
+                             strength_of_post(frames, tile, posts[1])};
   nodes.join_post(rows, posts[0], grades[0]);
   nodes.join_post(rows, posts[1], grades[1]);
   const int runs = rows.run_count();
@@ -64,6 +65,7 @@ __global__ void __launch_bounds__(tile_threads, resident_tiles)
   }
   __syncthreads();  // every union is made before anyone looks for a root
 
+  let_next_kernel_start();
   frames.forest_of(tile.frame)
       .unite_in_step(
           {nodes.news_of_post(frames, tile, posts[0]), nodes.news_of_post(frames, tile, posts[1])});

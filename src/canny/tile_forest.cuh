@@ -18,8 +18,9 @@ __device__ inline strength strength_of_post(const tiled_frames& frames, tile_pla
   const point position = position_of_post(post);
   const int x = tile.left() + position.x;
   const int y = tile.top() + position.y;
-  if (post >= post_count || x < 0 || x >= frames.size.width || y >= frames.size.height) return strength::none;
-  const unsigned bits = *frames.cell_at(x, y, tile.frame) >> static_cast<unsigned>(x) % cell_columns;
+  const bool exists = post < post_count && x >= 0 && x < frames.size.width && y < frames.size.height;
+  const cell* address = frames.cell_at(x, y, tile.frame);
+  const unsigned bits = (exists ? *address : 0U) >> static_cast<unsigned>(x) % cell_columns;
   if ((bits & 1) == 0) return strength::none;
   return (bits >> cell_columns & 1) == 0 ? strength::weak : strength::strong;
 }

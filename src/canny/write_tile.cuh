@@ -46,7 +46,7 @@ class tile_writer {
   __device__ void write_chunk(int row, int column, unsigned bits) const {
     if (output_.has_mask()) {
       const std::uint8_t* admits = &output_.mask(place_.left() + column, place_.top() + row, place_.frame);
-#pragma unroll
+#pragma unroll 4
       for (int index = 0; index < chunk_bytes; ++index)
         bits &= ~(__ldg(admits + index) == 0 ? 1U << index : 0);
     }
