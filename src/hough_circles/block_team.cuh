@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "core/sample_keys.hpp"
 #include "hough_circles/hough_circles_paths.hpp"
 #include "hough_circles/outline.hpp"
 #include "hough_circles/square_walk.cuh"
@@ -11,6 +12,21 @@
 namespace muster::detail {
 
 inline constexpr int most_team_warps = 16;
+
+// Calls visit(index, point) with the whole warp until all `count` have had a turn, so the last indices may be
+// past the end. Each point is loaded a turn ahead.
+template <class Visit>
+__device__ void for_each_in_square(const edge_point* points, int count, const Visit& visit) {
+  const auto load = [&](int index) {
+    return __ldg(reinterpret_cast<const int*>(points) + min(index, count - 1));
+  };
+  int next = load(lane_index());
+  for (int first = 0; first < count; first += warp_size) {
+    const auto point = same_bits<edge_point>(next);
+    next = load(first + warp_size + lane_index());
+    visit(first + lane_index(), point);
+  }
+}
 
 // Few of a square's points face a given centre, so a warp queues them until it has one for each lane.
 struct alignas(16) queued_point {

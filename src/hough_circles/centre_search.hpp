@@ -24,10 +24,10 @@ class centre_search {
       : team_(team), cell_side_(cell_side), step_(times(cell_side, 0.5F)), min_score_(min_score) {}
 
   // A quick test that turns away the candidates of corners and straight edges: the votes must come from
-  // enough of 16 directions.
+  // enough of 32 directions.
   MUSTER_HOST_DEVICE bool is_surrounded(const outline& circle) {
-    constexpr int sectors = 16;
-    constexpr float half_width_in_cells = 1.5F;
+    constexpr int sectors = 32;
+    constexpr float half_width_in_cells = 1.25F;
     int* points = team_.counters();
     team_.clear(points, sectors);
     team_.for_each_point(
@@ -59,8 +59,8 @@ class centre_search {
   }
 
  private:
-  // The centre may still be a cell off, so the search takes points that face it to about 22°.
-  static constexpr float search_sine = 0.375F;
+  // The centre may still be a cell off, so the search takes points that face it to about 20°.
+  static constexpr float search_sine = 0.34F;
   static constexpr int reach_in_steps = 4;
   static constexpr int bins_per_step = 2;
 

@@ -105,8 +105,7 @@ class thread_team {
     const edge_squares& squares = stages_.squares;
     const square_range across = area.columns(squares);
     const square_range down = area.rows(squares);
-    point_set facing_points;
-    point_set astray_points;
+    sorted_points sorted;
     for (int row = down.first; row <= down.last; ++row) {
       for (int column = across.first; column <= across.last; ++column) {
         const std::int64_t square = squares.index(column, row, frame_);
@@ -115,12 +114,10 @@ class thread_team {
         std::uint64_t* claims = stages_.claims + square * squares.room;
         const offset start = area.start_of(column, row);
         const int count = squares.counts[square];
-        sort_square(points, count, area, start, facing_points, astray_points);
-        facing_points.for_each(count, [&](int index) {
-          facing(spoke_of(points[index], offset_of(points[index], start)), claims[index]);
-        });
+        sort_square(points, count, area, start, sorted);
+        sorted.facing.for_each(count, [&](int index) { facing(sorted.spoke_at(index), claims[index]); });
         if constexpr (!std::is_same_v<Astray, ignore_astray>)
-          astray_points.for_each(count, [&](int index) { astray(offset_of(points[index], start)); });
+          sorted.astray.for_each(count, [&](int index) { astray(offset_of(points[index], start)); });
       }
     }
   }

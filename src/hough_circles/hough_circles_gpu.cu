@@ -77,9 +77,8 @@ struct radius_class {
   [[nodiscard]] __device__ bool has(float radius) const { return radius >= low && radius < high; }
 };
 
-// The second turn also judges the listed circles.
-__global__ void __launch_bounds__(most_team_warps* warp_size,
-                                  blocks_to_fill(threads_at_64_registers, most_team_warps* warp_size))
+// The second turn also judges the listed circles. Half as many warps with no spilt registers are faster.
+__global__ void __launch_bounds__(most_team_warps* warp_size, 1)
     examine_candidates(const __grid_constant__ circle_stages stages,
                        const __grid_constant__ circle_rules rules,
                        const __grid_constant__ radius_levels levels, radius_class radii, examination turn,

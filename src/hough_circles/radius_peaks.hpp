@@ -46,7 +46,10 @@ class radius_histogram {
         bin_width_(tolerance / bins_per_tolerance) {}
 
   [[nodiscard]] MUSTER_HOST_DEVICE int bins() const { return bins_; }
-  [[nodiscard]] MUSTER_HOST_DEVICE float half_width() const { return offset_of(bins_ - 1); }
+  // The spokes to count. The padding's far end seldom matters, and wide bins would make it most of the work.
+  [[nodiscard]] MUSTER_HOST_DEVICE float half_width() const {
+    return offset_of(bins_ - 1 - (bin_width_ > tight_tolerance / bins_per_tolerance ? 12 : 4));
+  }
 
   // For a spoke within half_width of the level's radius.
   [[nodiscard]] MUSTER_HOST_DEVICE int* counter_of(const spoke& point) const {

@@ -1,8 +1,7 @@
 #pragma once
 
-// How a block's warps share out the points of a rectangle of squares.
+// How a block's warps share out a rectangle of squares.
 
-#include "core/sample_keys.hpp"
 #include "hough_circles/edge_points.hpp"
 #include "muster/detail/warp.cuh"
 
@@ -27,21 +26,6 @@ __device__ void for_each_square(const edge_squares& squares, int frame, square_r
       };
       visit(shared(column), shared(row), shared(count));
     }
-  }
-}
-
-// Calls visit(index, point) with the whole warp until all `count` have had a turn, so the last indices may be
-// past the end. Each point is loaded a turn ahead.
-template <class Visit>
-__device__ void for_each_in_square(const edge_point* points, int count, const Visit& visit) {
-  const auto load = [&](int index) {
-    return __ldg(reinterpret_cast<const int*>(points) + min(index, count - 1));
-  };
-  int next = load(lane_index());
-  for (int first = 0; first < count; first += warp_size) {
-    const auto point = same_bits<edge_point>(next);
-    next = load(first + warp_size + lane_index());
-    visit(first + lane_index(), point);
   }
 }
 

@@ -131,9 +131,8 @@ void vote(const edge_squares& squares, const radius_level& level, const cell_til
   }
 }
 
-// These are the ring's own steps, so the GPU agrees.
-void sort(const edge_point* points, int count, const ring& area, offset start, point_set& facing,
-          point_set& astray) {
+// These are the steps of `ring` and spoke_of, so the GPU agrees.
+void sort(const edge_point* points, int count, const ring& area, offset start, sorted_points& sorted) {
   const auto step = hn::Set(floats, 1.0F / steps_per_pixel);
   const auto inner = hn::Set(floats, area.inner_squared());
   const auto outer = hn::Set(floats, area.outer_squared());
@@ -143,8 +142,17 @@ void sort(const edge_point* points, int count, const ring& area, offset start, p
     const auto x = hn::Add(hn::Set(floats, start.x), hn::Mul(hn::ConvertTo(floats, x_of(packed)), step));
     const auto y = hn::Add(hn::Set(floats, start.y), hn::Mul(hn::ConvertTo(floats, y_of(packed)), step));
     const auto squared = hn::Add(hn::Mul(x, x), hn::Mul(y, y));
-    const auto cross = hn::Sub(hn::Mul(x, hn::ConvertTo(floats, normal_y_of(packed))),
-                               hn::Mul(y, hn::ConvertTo(floats, normal_x_of(packed))));
+    const auto normal_x = hn::ConvertTo(floats, normal_x_of(packed));
+    const auto normal_y = hn::ConvertTo(floats, normal_y_of(packed));
+    const auto cross = hn::Sub(hn::Mul(x, normal_y), hn::Mul(y, normal_x));
+    const auto length = hn::Sqrt(squared);
+    const auto inverse = hn::Div(hn::Set(floats, 1), length);
+    const auto outward = hn::Gt(hn::Add(hn::Mul(x, normal_x), hn::Mul(y, normal_y)), hn::Zero(floats));
+    hn::StoreU(length, floats, &sorted.length[first]);
+    hn::StoreU(hn::Mul(x, inverse), floats, &sorted.x[first]);
+    hn::StoreU(hn::Mul(y, inverse), floats, &sorted.y[first]);
+    hn::StoreU(hn::IfThenElseZero(hn::RebindMask(ints, outward), hn::Set(ints, 1)), ints,
+               &sorted.polarity[first]);
     return std::pair{lane_bits(floats, hn::And(hn::Ge(squared, inner), hn::Le(squared, outer))),
                      lane_bits(floats, hn::Gt(hn::Mul(cross, cross), hn::Mul(max_cross, squared)))};
   };
@@ -158,8 +166,8 @@ void sort(const edge_point* points, int count, const ring& area, offset start, p
       turned |= turned_lanes << bit;
     }
     inside &= ~std::uint64_t{0} >> (point_set::word_bits - left);
-    facing.words[first / point_set::word_bits] = inside & ~turned;
-    astray.words[first / point_set::word_bits] = inside & turned;
+    sorted.facing.words[first / point_set::word_bits] = inside & ~turned;
+    sorted.astray.words[first / point_set::word_bits] = inside & turned;
   }
 }
 
@@ -178,9 +186,8 @@ void vote_in_tile(const edge_squares& squares, const radius_level& level, const 
   HWY_DYNAMIC_DISPATCH(vote)(squares, level, tile, workspace, found);
 }
 
-void sort_square(const edge_point* points, int count, const ring& area, offset start, point_set& facing,
-                 point_set& astray) {
-  HWY_DYNAMIC_DISPATCH(sort)(points, count, area, start, facing, astray);
+void sort_square(const edge_point* points, int count, const ring& area, offset start, sorted_points& sorted) {
+  HWY_DYNAMIC_DISPATCH(sort)(points, count, area, start, sorted);
 }
 
 }  // namespace muster::detail

@@ -43,8 +43,22 @@ struct point_set {
   }
 };
 
-// Of a square's `count` points, those that the ring holds: by whether they face its centre.
-void sort_square(const edge_point* points, int count, const ring& area, offset start, point_set& facing,
-                 point_set& astray);
+// Those of a square's points that a ring holds, by whether they face its centre.
+struct sorted_points {
+  point_set facing;
+  point_set astray;
+
+  // The facing ones' spokes.
+  std::array<float, square_pixels> length;
+  std::array<float, square_pixels> x;
+  std::array<float, square_pixels> y;
+  std::array<std::int32_t, square_pixels> polarity;
+
+  [[nodiscard]] spoke spoke_at(int index) const {
+    return {length[index], x[index], y[index], polarity[index]};
+  }
+};
+
+void sort_square(const edge_point* points, int count, const ring& area, offset start, sorted_points& sorted);
 
 }  // namespace muster::detail

@@ -90,13 +90,13 @@ class vote_tile {
                               int top) {
     const int per_step = level.cells_per_step;
     const int per_normal = level.cells_per_normal;
-    for_each_in_square(points, count, [&](int index, edge_point point) {
-      if (index >= count) return;
+    for (int index = lane_index(); index < count; index += warp_size) {
+      const edge_point point = points[index];
       const int x = left + point.x * per_step;
       const int y = top + point.y * per_step;
       vote(x + point.normal_x * per_normal, y + point.normal_y * per_normal);
       vote(x - point.normal_x * per_normal, y - point.normal_y * per_normal);
-    });
+    }
   }
 
   __device__ void vote(int x, int y) {

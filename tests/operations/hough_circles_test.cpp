@@ -125,6 +125,13 @@ TEST_P(HoughCircles, TouchingOverlappingAndCutCirclesAreFound) {
                     {.max_radius = 20}, 0.4));
 }
 
+TEST_P(HoughCircles, ADiscMayBeBrightOnOneSideAndDarkOnTheOther) {
+  gray pixels = drawing(60, 60, {{30, 29.5, 22}});
+  for (std::uint8_t& value : std::span{pixels.pixels}.first(pixels.index(0, 30)))
+    value = 2 * background - value;
+  EXPECT_TRUE(are(circles_of(context(), pixels, {.min_radius = 20, .max_radius = 24}), {{30, 29.5, 22}}));
+}
+
 TEST_P(HoughCircles, TheScoreIsTheShareThatIsSeen) {
   const gray half = drawing(40, 60, {{0, 30, 22}});
   const std::vector<circle> found =

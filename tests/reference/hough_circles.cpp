@@ -140,18 +140,18 @@ struct candidate {
   float min_score = static_cast<float>(options.min_score);
 
   [[nodiscard]] bool is_surrounded(const shape& circle) const {
-    std::array<int, 16> points{};
-    for (const sighting& seen : near(edges, circle, band.cell * 1.5F, 0.375F))
-      points[sector(seen.unit_x, seen.unit_y, 16)] += seen.faces ? 1 : 0;
+    std::array<int, 32> points{};
+    for (const sighting& seen : near(edges, circle, band.cell * 1.25F, 0.34F))
+      points[sector(seen.unit_x, seen.unit_y, 32)] += seen.faces ? 1 : 0;
     const auto is_covered = [&](int count) {
-      return count >= static_cast<int>(perimeter(circle.radius) / 32);
+      return count >= static_cast<int>(perimeter(circle.radius) / 64);
     };
-    return std::ranges::count_if(points, is_covered) >= static_cast<int>(min_score * 16);
+    return std::ranges::count_if(points, is_covered) >= static_cast<int>(min_score * 32);
   }
 
   // Whether the centre moved, or nothing if too few edges agree.
   [[nodiscard]] std::optional<bool> move(shape& circle) const {
-    const std::vector<sighting> ring = near(edges, circle, step * 4, 0.375F);
+    const std::vector<sighting> ring = near(edges, circle, step * 4, 0.34F);
     int best_height = -1;
     std::array<int, 4> best{};
     for (const int dy : {0, 1, -1}) {
@@ -198,8 +198,8 @@ struct candidate {
     const int middle = static_cast<int>((band.half_width + band.cell / 2) / width) + 1 + padding;
     const auto offset = [&](int bin) { return real(bin - middle) * width; };
     two_histograms lengths = zeros(2 * middle + 1);
-    for (const sighting& seen :
-         near(edges, {centre.x, centre.y, band.radius, 0, 0}, offset(2 * middle), 0.28F))
+    for (const sighting& seen : near(edges, {centre.x, centre.y, band.radius, 0, 0},
+                                     offset(2 * middle - (centre.tolerance > tight ? 12 : 4)), 0.28F))
       lengths[seen.polarity].bins[middle + nearest((seen.length - band.radius) / width)] +=
           seen.faces ? 1 : 0;
     const auto partner = [&](int polarity, int bin) {
