@@ -70,8 +70,9 @@ class radius_histogram {
     if (other == none) other = bin;
     if (static_cast<float>(own + points_round(at(1 - polarity, other))) < needed) return false;
     circle.radius = middle_radius_ + times(offset_of(bin) + offset_of(other), 0.5F);
-    circle.edge_offset =
-        times(static_cast<float>(polarity == 1 ? bin - other : other - bin), times(bin_width_, 0.5F));
+    // No line is this thin: it is one rim, bright on one side of the circle and dark on the other.
+    const int gap = std::abs(bin - other) <= peak_half_width ? 0 : bin - other;
+    circle.edge_offset = times(static_cast<float>(polarity == 1 ? gap : -gap), times(bin_width_, 0.5F));
     return true;
   }
 

@@ -228,8 +228,10 @@ struct candidate {
       if (!lengths[polarity].peaks_at(bin) || real(2 * own) < needed || real(own + opposite) < needed ||
           is_repeat)
         continue;
-      result.push_back({centre.x, centre.y, band.radius + (offset(bin) + offset(other)) / 2,
-                        real((2 * polarity - 1) * (bin - other)) * (width / 2), centre.tolerance});
+      result.push_back(
+          {centre.x, centre.y, band.radius + (offset(bin) + offset(other)) / 2,
+           real(std::abs(bin - other) > 2 ? (2 * polarity - 1) * (bin - other) : 0) * (width / 2),
+           centre.tolerance});
     }
     return result;
   }
