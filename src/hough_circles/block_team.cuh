@@ -68,7 +68,7 @@ class block_team {
   // These atomics order nothing: a barrier, or the kernel's end, comes before the first read.
   __device__ static void add(int* counter, int amount) { atomicAdd(counter, amount); }
   __device__ static void raise(std::uint64_t& claim, std::uint64_t value) {
-    atomicMax(reinterpret_cast<unsigned long long*>(&claim), value);
+    atomicMax(reinterpret_cast<unsigned long long*>(&claim), static_cast<unsigned long long>(value));
   }
 
   template <class Facing, class Astray>
