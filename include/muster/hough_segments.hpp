@@ -15,27 +15,33 @@ struct segment {
   std::int32_t y1;
   std::int32_t x2;
   std::int32_t y2;
-  std::uint32_t votes;  ///< The edge pixels along it.
+  std::uint32_t votes;  ///< The edge pixels along it: one at most for each step along its longer axis.
 
   friend bool operator==(const segment&, const segment&) = default;
 };
 
+/// The greatest rho_step that makes a difference to hough_segments.
 inline constexpr int max_segment_tolerance = 8;
 
 struct hough_segments_options {
+  /// Lines are fitted to their pixels, so neither step limits their precision.
+  /// - rho_step is how far from a segment's line its pixels may lie. It is held between 1 and
+  ///   max_segment_tolerance, and shrinks toward 1 where the clutter would fill so wide a band.
+  /// - A segment is reported if the normal of the line through its ends lies from min_theta to max_theta, or
+  ///   within half a theta_step of that range.
   line_grid grid = {};
 
-  /// A segment has more votes than this.
+  /// A segment has more votes than this, and two at least.
   std::int64_t threshold = 20;
 
   /// The least distance between a segment's ends, in pixels.
   double min_length = 30;
 
-  /// The most pixels in a row that may be missing from a segment.
+  /// The most pixels in a row that may be missing from a segment, counted along its longer axis.
   double max_gap = 5;
 
-  /// Drops a segment that stays within this many pixels of a stronger one that is kept, such as the other
-  /// side of a thick stroke. 0 drops none: each run of edge pixels gives one segment even so.
+  /// Drops a segment whose ends are both within this many pixels of a stronger one that is kept, such as the
+  /// other edge of a painted line. 0 drops none: each run of edge pixels gives one segment even so.
   double min_distance = 0;
 
   /// How many to keep in each frame, of those that min_distance leaves. The default keeps them all.
@@ -45,7 +51,12 @@ struct hough_segments_options {
   mask_view mask = {};
 };
 
-/// One segment for each straight run of the pixels of `edges` that aren't zero, by most votes.
+/// One segment for each straight stroke among the pixels of `edges` that aren't zero: by most votes, then by
+/// the first end in raster order, then by the second.
+///
+/// A stroke may be solid, dashed or dotted, and up to 8 pixels across along a row or column. It must stand
+/// out from what lies within 16 pixels of it, so texture and filled areas give no segments. The image's sides
+/// and the grid have the limits in line_grid.hpp.
 void hough_segments(context& context, image_view<const std::uint8_t> edges, list_view<segment> segments,
                     const hough_segments_options& options = {});
 

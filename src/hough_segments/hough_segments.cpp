@@ -18,25 +18,28 @@ constexpr double out_of_reach = 2.0 * max_hough_side;
 search_rules rules_of(const hough_segments_options& options) {
   const double min_length = std::min(options.min_length, out_of_reach);
   const int max_gap = static_cast<int>(std::min<double>(options.max_gap, max_hough_side));
-  const int least_votes = static_cast<int>(std::clamp<std::int64_t>(options.threshold, 1, max_hough_side)) + 1;
+  const int least_votes =
+      static_cast<int>(std::clamp<std::int64_t>(options.threshold, 1, max_hough_side)) + 1;
 
   // Each stroke, or the gap after it, must hold the middle of a window.
   const int least_rows = std::max(least_votes, static_cast<int>(min_length / std::numbers::sqrt2) + 1);
-  const auto step = static_cast<int>(std::bit_floor<unsigned>(std::clamp(std::max(least_rows, max_gap + 1), 4, 16)));
+  const auto step =
+      static_cast<int>(std::bit_floor<unsigned>(std::clamp(std::max(least_rows, max_gap + 1), 4, 16)));
 
   const line_grid& grid = options.grid;
   const direction<double> normal = direction_of((grid.min_theta + grid.max_theta) / 2);
   const double half_range = (grid.max_theta - grid.min_theta + grid.theta_step) / 2;
   const double sine = half_range < std::numbers::pi / 2 ? direction_of(half_range).sine : std::numbers::sqrt2;
-  return {.tolerance = static_cast<int>(std::clamp<double>(grid.rho_step, 1, max_segment_tolerance) * one_pixel),
-          .max_gap = max_gap,
-          .least_votes = least_votes,
-          .least_squared_length = static_cast<std::int64_t>(std::ceil(min_length * min_length)),
-          .window_step = step,
-          .least_seed_votes = std::max(std::min(least_votes / 2, 2 * step / (max_gap + 2)), 2),
-          .normal_x = normal.cosine,
-          .normal_y = normal.sine,
-          .most_squared_sine = sine * sine};
+  return {
+      .tolerance = static_cast<int>(std::clamp<double>(grid.rho_step, 1, max_segment_tolerance) * one_pixel),
+      .max_gap = max_gap,
+      .least_votes = least_votes,
+      .least_squared_length = static_cast<std::int64_t>(std::ceil(min_length * min_length)),
+      .window_step = step,
+      .least_seed_votes = std::max(std::min(least_votes / 2, 2 * step / (max_gap + 2)), 2),
+      .normal_x = normal.cosine,
+      .normal_y = normal.sine,
+      .most_squared_sine = sine * sine};
 }
 
 // A segment owns more than half of its votes, and a cell of claims gives its owner two at most.
@@ -62,7 +65,8 @@ workspace plan_workspace(scratch_plan& plan, extent size, memory_kind memory, co
   work.seeds = plan.take<seed>(batch * most_seeds);
   work.candidates = plan.take<candidate>(batch * most_seeds);
   work.lengths = plan.take<list_lengths>(1);
-  work.keys = {plan.take<segment_key>(batch * most_keys), plan.take<list_state>(batch), memory, most_keys, size.batch};
+  work.keys = {plan.take<segment_key>(batch * most_keys), plan.take<list_state>(batch), memory, most_keys,
+               size.batch};
   return work;
 }
 
@@ -72,8 +76,11 @@ segment_geometry plan_geometry(scratch_plan& plan, const workspace& work, const 
   constexpr int votes_per_piece = 8;
   const double distance = std::min(min_distance, out_of_reach);
   const int reach = static_cast<int>(std::ceil(distance));
+
+  // A segment has a vote for every 2 × (max_gap + 1) rows, which bounds the pieces that it is filed in.
   int side_bits = least_side_bits;
-  while (1 << side_bits <= std::max(2 * reach, votes_per_piece * work.rules.max_gap)) ++side_bits;
+  while (1 << side_bits < std::max(2 * reach + 1, 2 * votes_per_piece * (work.rules.max_gap + 1)))
+    ++side_bits;
   const std::int64_t most_pieces =
       std::min(request.key_capacity, request.count) + most_votes_in_all(work) / votes_per_piece;
   return {{distance * distance, reach, side_bits},
@@ -107,7 +114,11 @@ void search(context& context, image_view<const std::uint8_t> edges, list_view<se
                                   .batch = edges.batch(),
                                   .count = count,
                                   .spaced = options.min_distance > 0};
-    return search_job{edges, mask, output, work, plan_ranking<segment_key>(call, plan, request),
+    return search_job{edges,
+                      mask,
+                      output,
+                      work,
+                      plan_ranking<segment_key>(call, plan, request),
                       plan_geometry(plan, work, request, options.min_distance)};
   });
   if (!call.on_gpu()) {
@@ -120,7 +131,7 @@ void search(context& context, image_view<const std::uint8_t> edges, list_view<se
 }  // namespace
 }  // namespace muster::detail::segments
 
-void muster::hough_segments(context& context, image_view<const std::uint8_t> edges, list_view<segment> segments,
-                            const hough_segments_options& options) {
+void muster::hough_segments(context& context, image_view<const std::uint8_t> edges,
+                            list_view<segment> segments, const hough_segments_options& options) {
   detail::segments::search(context, edges, segments, options);
 }

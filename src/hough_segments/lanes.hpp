@@ -1,7 +1,7 @@
 #pragma once
 
-// The search for segments is written once, for 32 lanes that work in step: a warp on a GPU, and a loop on a CPU.
-// Everything outside a per_lane is the same in all lanes, and all of them call each function here.
+// The search for segments is written once, for 32 lanes that work in step: a warp on a GPU, and a loop on a
+// CPU. Everything outside a per_lane is the same in all lanes, and all of them call each function here.
 
 #include <atomic>
 #include <bit>
@@ -133,9 +133,25 @@ inline void raise_to(std::uint64_t& word, std::uint64_t value) {
   }
 }
 
-inline int count_of(bits word) { return std::popcount(word); }
-inline int zeros_above(bits word) { return std::countl_zero(word); }
-inline int zeros_below(bits word) { return std::countr_zero(word); }
+// AVX2 has no instructions for these three, so they are spelt out for the loops over lanes to be vectorised.
+inline int count_of(bits word) {
+  word -= word >> 1 & 0x5555'5555;
+  word = (word & 0x3333'3333) + (word >> 2 & 0x3333'3333);
+  word = (word + (word >> 4)) & 0x0F0F'0F0F;
+  word += word >> 8;
+  return static_cast<int>((word + (word >> 16)) & 0xFF);
+}
+
+// From the exponent of half the word as a float. With the second bit clear, it can't round up to a power of
+// two.
+inline int zeros_above(bits word) {
+  constexpr int exponent_of_top_bit = 127 + 30;
+  const float half = static_cast<float>(static_cast<int>((word & ~(word >> 1)) >> 1)) + 0.5F;
+  return exponent_of_top_bit - (std::bit_cast<int>(half) >> 23) + static_cast<int>(word == 0);
+}
+
+inline int zeros_below(bits word) { return lane_count - zeros_above(~word & (word - 1)); }
+
 inline bits bits_from(bits low, bits high, int shift) { return low >> shift | high << 1 << (31 - shift); }
 
 #endif

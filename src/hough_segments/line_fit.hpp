@@ -19,7 +19,8 @@ class line_fit {
     const int start_column = line.position(seen.row(0)) >> pixel_bits;
     const auto sum = [&](const auto& term) {
       return sum_of_lanes([&](int lane) {
-        return has_bit(lanes, lane) ? term(lane, seen.sight(lane).twice_middle - 2 * start_column) : 0;
+        return term(lane, seen.twice_middles()[lane] - 2 * start_column) &
+               -static_cast<int>(lanes >> lane & 1);
       });
     };
     const int lanes_and_squares = sum([](int lane, int /*across*/) { return lane + (lane * lane << 16); });
@@ -35,11 +36,12 @@ class line_fit {
     alongs_ += alongs + count * along;
     acrosses_ += acrosses + count * across;
     squares_ += (lanes_and_squares >> 16) + std::int64_t{along} * (2 * alongs + count * along);
-    products_ += direction * products + std::int64_t{across} * alongs + std::int64_t{along} * (acrosses + count * across);
+    products_ += direction * products + std::int64_t{across} * alongs +
+                 std::int64_t{along} * (acrosses + count * across);
   }
 
-  // Leaves `line` as it is if there are fewer than two points. The other plane has the lines that are far flatter
-  // than a diagonal, so the slope is held to 1.25.
+  // Leaves `line` as it is if there are fewer than two points. The other plane has the lines that are far
+  // flatter than a diagonal, so the slope is held to 1.25.
   MUSTER_HOST_DEVICE void refit(plane_line& line) const {
     if (count_ < 2) return;
     constexpr float unit = 1 << plane_line::fraction_bits;
@@ -53,8 +55,8 @@ class line_fit {
     line.slope = static_cast<std::int32_t>(times(slope, unit));
     const std::int64_t offsets = acrosses_ * (1 << (plane_line::fraction_bits - 1)) - alongs_ * line.slope;
     const auto offset = static_cast<std::int64_t>(static_cast<float>(offsets) / static_cast<float>(count_));
-    line.at_row_zero =
-        (std::int64_t{origin_column_} << plane_line::fraction_bits) + offset - std::int64_t{line.slope} * origin_row_;
+    line.at_row_zero = (std::int64_t{origin_column_} << plane_line::fraction_bits) + offset -
+                       std::int64_t{line.slope} * origin_row_;
   }
 
  private:

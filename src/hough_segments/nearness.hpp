@@ -1,7 +1,7 @@
 #pragma once
 
-// The geometry of min_distance, for core/spacing.hpp. A kept segment is filed under the buckets of points along
-// it. One that is near it has its first end near one of those points.
+// The geometry of min_distance, for core/spacing.hpp. A kept segment is filed under the buckets of points
+// along it. One that is near it has its first end near one of those points.
 
 #include <cstdint>
 

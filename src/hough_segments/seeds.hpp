@@ -1,11 +1,12 @@
 #pragma once
 
-// The Hough transform of one window, on bits. Each lane takes a slope, shears the window's rows by it and adds
-// them up, which counts the votes of 32 lines at once. A line is two pixels wide. The best becomes a seed, its
-// pixels are taken out, and the rest vote again.
+// The Hough transform of one window, on bits. Each lane takes a slope, shears the window's rows by it and
+// adds them up, which counts the votes of 32 lines at once. A line is two pixels wide. The best becomes a
+// seed, its pixels are taken out, and the rest vote again.
 
 #include <cstdint>
 
+#include "hough_segments/chance.hpp"
 #include "hough_segments/workspace.hpp"
 
 namespace muster::detail::segments {
@@ -29,22 +30,22 @@ MUSTER_HOST_DEVICE inline std::uint64_t middles_of(std::uint64_t pixels) {
   return middles;
 }
 
-// 32 counts, as a word for each binary digit.
+// Each lane's 32 counts, as a word for each binary digit.
 struct vote_counts {
   static constexpr int digit_count = 6;
   static constexpr int rows_at_once = 8;
 
-  bits digits[digit_count];
-
-  // Adds two words to a digit, and returns the carry.
-  MUSTER_HOST_DEVICE bits add(int digit, bits a, bits b) {
-    const bits carry = (a & b) | (digits[digit] & (a ^ b));
-    digits[digit] ^= a ^ b;
-    return carry;
-  }
+  per_lane<bits> digits[digit_count];
 
   template <class Row>
-  MUSTER_HOST_DEVICE void add_rows(const Row& row) {
+  MUSTER_HOST_DEVICE void add_rows(int lane, const Row& row) {
+    // Adds two words to a digit, and returns the carry.
+    const auto add = [&](int digit, bits a, bits b) {
+      bits& sum = digits[digit][lane];
+      const bits carry = (a & b) | (sum & (a ^ b));
+      sum ^= a ^ b;
+      return carry;
+    };
     const auto add_four = [&](int first) {
       const bits carry = add(0, row(first), row(first + 1));
       return add(1, carry, add(0, row(first + 2), row(first + 3)));
@@ -54,12 +55,12 @@ struct vote_counts {
   }
 
   // 32 × the greatest count, plus the first place that has it.
-  [[nodiscard]] MUSTER_HOST_DEVICE int best() const {
+  [[nodiscard]] MUSTER_HOST_DEVICE int best(int lane) const {
     bits leaders = ~bits{0};
     int count = 0;
     MUSTER_UNROLL
     for (int digit = digit_count - 1; digit >= 0; --digit) {
-      const bits ahead = leaders & digits[digit];
+      const bits ahead = leaders & digits[digit][lane];
       leaders = ahead != 0 ? ahead : leaders;
       count += ahead != 0 ? 1 << digit : 0;
     }
@@ -76,7 +77,8 @@ struct window_peak {
 // A lane holds a row.
 class vote_window {
  public:
-  MUSTER_HOST_DEVICE vote_window(const bit_plane& plane, int window_row, int strip, int step) : rows_(2 * step) {
+  MUSTER_HOST_DEVICE vote_window(const bit_plane& plane, int window_row, int strip, int step)
+      : rows_(2 * step) {
     for_each_lane([&](int lane) {
       const int row = lane < rows_ ? (window_row - 1) * step + lane : -1;
       const bits own = plane.word(row, strip);
@@ -104,40 +106,51 @@ class vote_window {
     });
   }
 
-  // Ties go to the greatest slope, and then to the least offset.
+  // Slopes that tie lie on both sides of the true one, so the first from their middle on wins. Then the least
+  // offset.
   [[nodiscard]] MUSTER_HOST_DEVICE window_peak peak() const {
-    per_lane<vote_counts> counts{};
+    vote_counts counts{};
     for (int first = 0; first < rows_; first += vote_counts::rows_at_once) {
       for_each_lane([&](int slope) {
-        counts[slope].add_rows([&](int index) {
+        counts.add_rows(slope, [&](int index) {
           const int row = first + index;
           return bits_from(low_votes_.of(row), high_votes_.of(row), shear(slope, row));
         });
       });
     }
-    const int best = most_of_lanes([&](int slope) {
-      const int own = counts[slope].best();
-      return (own >> 5) << 10 | slope << 5 | (own & 31);
+    per_lane<int> bests;
+    const int votes = most_of_lanes([&](int slope) {
+      bests[slope] = counts.best(slope);
+      return bests[slope] >> 5;
     });
-    return {best >> 10, best >> 5 & 31, best & 31};
+    const bits tied = lanes_with([&](int slope) { return bests[slope] >> 5 == votes; });
+    const int middle = (zeros_below(tied) + 31 - zeros_above(tied)) / 2;
+    const int slope = middle + zeros_below(tied >> middle);
+    return {votes, slope, bests.of(slope) & 31};
   }
 
-  // Takes out the pixels that voted for a line, and those beside them.
-  MUSTER_HOST_DEVICE void erase(const window_peak& line) {
-    for_each_lane([&](int row) {
-      const std::uint64_t voters = pixels_[row] & std::uint64_t{3} << (line.offset + shear(line.slope, row % rows_));
+  // Takes out the pixels that voted for a line, and those beside them. Returns the votes of the weaker of the
+  // two lines that run alongside.
+  MUSTER_HOST_DEVICE int erase(const window_peak& line) {
+    const int alongside = sum_of_lanes([&](int row) {
+      const int place = line.offset + shear(line.slope, row & (rows_ - 1));
+      const std::uint64_t voters = pixels_[row] & std::uint64_t{3} << place;
+      const auto about = static_cast<bits>(pixels_[row] << 1 >> (place - 1));  // from 2 before the line
       pixels_[row] &= ~(voters | voters << 1 | voters >> 1);
+      return ((about & 0b11) != 0 ? 1 : 0) + ((about & 0b11'0000) != 0 ? 1 << 8 : 0);
     });
+    return smaller(alongside & 0xFF, alongside >> 8);
   }
 
   // Whether so many votes stand out from what `places` would give any line by chance.
   [[nodiscard]] MUSTER_HOST_DEVICE bool stands_out(int votes, int places) const {
-    constexpr int squared_deviations = 20;
     const int all_places = rows_ * window_columns;
-    if (5 * places > 4 * all_places) return false;
-    if (8 * votes >= 7 * rows_) return true;
-    const int excess = votes * window_columns - places;
-    return excess > 0 && excess * excess * rows_ >= squared_deviations * places * (all_places - places);
+    const bool is_filled = 5 * places > 4 * all_places;
+    if (is_filled) return false;
+    if (is_nearly_unbroken(votes, rows_)) return true;
+    const int others = larger(places - 2 * votes, 0);
+    const int excess = votes * window_columns - others;
+    return excess > 0 && excess * excess * rows_ >= squared_deviations * others * (all_places - others);
   }
 
  private:
@@ -157,8 +170,8 @@ MUSTER_HOST_DEVICE inline void find_seeds(const workspace& work, int frame, int 
   const bool transposed = window >= work.steep_windows;
   const bit_plane plane = work.plane(frame, transposed);
   const int in_plane = transposed ? window - work.steep_windows : window;
-  const int window_row = in_plane / plane.strips();
-  const int strip = in_plane % plane.strips();
+  const int window_row = in_plane / plane.strips;
+  const int strip = in_plane % plane.strips;
 
   vote_window votes{plane, window_row, strip, work.rules.window_step};
   per_lane<std::uint8_t> slopes{};
@@ -172,6 +185,9 @@ MUSTER_HOST_DEVICE inline void find_seeds(const workspace& work, int frame, int 
       if (!is_enough(votes.occupied_rows())) break;
       const window_peak peak = votes.peak();
       if (!is_enough(peak.votes)) break;
+      const int alongside = votes.erase(peak);
+      if (only_crosses(peak.votes, alongside) && !is_nearly_unbroken(peak.votes, 2 * work.rules.window_step))
+        continue;
       append_once(work.seeds, work.lengths->seeds,
                   seed{frame, static_cast<std::uint32_t>(window * most_seeds_per_window + slot),
                        static_cast<std::uint16_t>(window_row),
@@ -180,10 +196,10 @@ MUSTER_HOST_DEVICE inline void find_seeds(const workspace& work, int frame, int 
       for_each_lane([&](int offset) {
         if (offset == peak.offset && slopes[offset] == 0) slopes[offset] = peak.slope + 1;
       });
-      votes.erase(peak);
     }
   }
-  for_each_lane([&](int offset) { plane.seed_slope(window_row, strip * lane_count + offset) = slopes[offset]; });
+  for_each_lane(
+      [&](int offset) { plane.seed_slope(window_row, strip * lane_count + offset) = slopes[offset]; });
 }
 
 }  // namespace muster::detail::segments

@@ -11,8 +11,37 @@
 #include "hough_segments/segments_paths.hpp"
 #include "select/marks_cpu.hpp"
 
+// The loops over lanes need a shift for each lane, which x86 has from AVX2 on.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "hough_segments/segments_cpu.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+// The phases are inlined whole into these, and so are compiled for each target.
+HWY_BEFORE_NAMESPACE();
+namespace muster::detail::segments::HWY_NAMESPACE {
+namespace {
+
+HWY_FLATTEN void vote(const workspace& work, int frame, int window) { find_seeds(work, frame, window); }
+HWY_FLATTEN void propose(const workspace& work, std::int64_t index) {
+  propose_candidate(work, work.seeds[index]);
+}
+HWY_FLATTEN void judge(const workspace& work, std::int64_t index) {
+  judge_candidate(work, work.candidates[index]);
+}
+
+}  // namespace
+}  // namespace muster::detail::segments::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace muster::detail::segments {
 namespace {
+
+HWY_EXPORT(vote);
+HWY_EXPORT(propose);
+HWY_EXPORT(judge);
 
 using tile_bits = std::array<bits, lane_count>;
 
@@ -60,7 +89,8 @@ template <class Visit>
 void for_each_item(const call& call, int batch, std::int64_t count, std::int64_t grain, const Visit& visit) {
   const work_split split = work_split::of(call, batch, count, grain);
   for_each_piece(call, split, [&](std::int64_t /*worker*/, int frame, int part) {
-    for (std::int64_t item = split.start(part, count); item < split.start(part + 1, count); ++item) visit(frame, item);
+    for (std::int64_t item = split.start(part, count); item < split.start(part + 1, count); ++item)
+      visit(frame, item);
   });
 }
 
@@ -77,13 +107,15 @@ void search_on_cpu(const call& call, const search_job& job) {
 
   for_each_item(call, batch, work.tiles_down, divide_up(tiles_per_thread, work.tiles_across),
                 [&](int frame, std::int64_t down) { pack_tiles(job, frame, static_cast<int>(down)); });
-  for_each_item(call, batch, work.windows(), windows_per_thread,
-                [&](int frame, std::int64_t window) { find_seeds(work, frame, static_cast<int>(window)); });
+  for_each_item(call, batch, work.windows(), windows_per_thread, [&](int frame, std::int64_t window) {
+    HWY_DYNAMIC_DISPATCH(vote)(work, frame, static_cast<int>(window));
+  });
   for_each_item(call, 1, work.lengths->seeds, strokes_per_thread,
-                [&](int /*frame*/, std::int64_t index) { propose_candidate(work, work.seeds[index]); });
+                [&](int /*frame*/, std::int64_t index) { HWY_DYNAMIC_DISPATCH(propose)(work, index); });
   for_each_item(call, 1, work.lengths->candidates, strokes_per_thread,
-                [&](int /*frame*/, std::int64_t index) { judge_candidate(work, work.candidates[index]); });
+                [&](int /*frame*/, std::int64_t index) { HWY_DYNAMIC_DISPATCH(judge)(work, index); });
   rank_and_space_on_cpu(call, job.order, work.keys, job.geometry, make_segment{}, job.output);
 }
 
 }  // namespace muster::detail::segments
+#endif

@@ -1,4 +1,5 @@
-// The search on a GPU: a kernel for each phase, in which a warp takes a tile, a window, a seed or a candidate.
+// The search on a GPU: a kernel for each phase, in which a warp takes a tile, a window, a seed or a
+// candidate.
 
 #include <cstdint>
 
@@ -31,7 +32,8 @@ __device__ bits transposed(bits row) {
 #pragma unroll
   for (int side = warp_size / 2; side > 0; side /= 2, left ^= left << side) {
     const bits other = __shfl_xor_sync(all_lanes, row, side);
-    row = (lane_index() & side) == 0 ? (row & left) | (other & left) << side : (row & ~left) | (other & ~left) >> side;
+    row = (lane_index() & side) == 0 ? (row & left) | (other & left) << side
+                                     : (row & ~left) | (other & ~left) >> side;
   }
   return row;
 }
@@ -56,7 +58,8 @@ __global__ void __launch_bounds__(block_size)
   const int x = across * warp_size;
   const int y = down * warp_size + lane_index();
   const std::int64_t position = std::int64_t{y} * work.size.width + x;
-  bits row = nonzero_bits(edges, frame, position) & bits_through(smaller(work.size.width - x, lane_count) - 1);
+  bits row =
+      nonzero_bits(edges, frame, position) & bits_through(smaller(work.size.width - x, lane_count) - 1);
   if (mask.exists()) row &= nonzero_bits(mask, frame, position);
   work.plane(frame, false).at(y, across) = row;
   work.plane(frame, true).at(x + lane_index(), down) = transposed(row);
@@ -75,7 +78,8 @@ __global__ void __launch_bounds__(block_size) vote_in_windows(workspace work, in
 __device__ std::uint64_t take_seed(const workspace& work) {
   unsigned long long taken = 0;
   // The atomic only hands out distinct numbers.
-  if (lane_index() == 0) taken = atomicAdd(reinterpret_cast<unsigned long long*>(&work.lengths->seeds_taken), 1);
+  if (lane_index() == 0)
+    taken = atomicAdd(reinterpret_cast<unsigned long long*>(&work.lengths->seeds_taken), 1);
   return warps_in_grid() + __shfl_sync(all_lanes, taken, 0);
 }
 
@@ -109,8 +113,8 @@ void search_on_gpu(const call& call, const search_job& job) {
       .starts_early = true};
   launch(call, pack_edges, {tile_blocks * batch, block_size}, work, chunk_stream{region_of(job.edges)},
          chunk_stream{region_of(job.mask)}, tile_blocks);
-  launch(call, vote_in_windows, {.blocks = window_blocks * batch, .threads = block_size, .starts_early = true}, work,
-         window_blocks);
+  launch(call, vote_in_windows,
+         {.blocks = window_blocks * batch, .threads = block_size, .starts_early = true}, work, window_blocks);
   launch(call, follow_seeds, looping, work);
   launch(call, judge_candidates, looping, work);
   rank_and_space_on_gpu(call, job.order, work.keys, job.geometry, make_segment{}, job.output);

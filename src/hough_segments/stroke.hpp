@@ -32,32 +32,25 @@ class stroke_follower {
   // Returns false if there is no stroke, or if it is left to other seeds.
   MUSTER_HOST_DEVICE bool follow() {
     if (!settle_in_window()) return false;
-    constexpr int both_ends = 0b11;
-    int growing = both_ends;
-    int untried = 0;  // ends that stopped before the line last moved
-    int rows_to_ask_at = 4 * rules_.window_step;
-    while (growing != 0) {
-      int grown = 0;
-      for (int end = 1; end <= 2; ++end) {
-        if ((growing & end) != 0 && extend(end == 1 ? 1 : -1)) grown |= end;
-      }
-      if (grown == 0) {
-        growing = untried & ~growing;
-        untried = 0;
-        continue;
-      }
-      growing = grown;
-      untried = both_ends;
+    int first_stop = never_stopped;
+    int last_stop = never_stopped;
+    int rows_to_ask_at = 3 * rules_.window_step;
+    for (;;) {
+      const int rows_before = stroke_.rows();
+      last_stop = try_end(1, last_stop);
+      first_stop = try_end(-1, first_stop);
+      if (stroke_.rows() == rows_before) return rows_before > 1;
       if (stroke_.rows() >= rules_.window_step) fit_.refit(stroke_.line);
       if (stroke_.rows() >= rows_to_ask_at) {
-        if (is_left_to_seniors()) return false;
-        rows_to_ask_at = 2 * stroke_.rows();
+        if (is_left_to_seniors(stroke_.first_row, stroke_.last_row)) return false;
+        rows_to_ask_at = stroke_.rows() * 3 / 2;
       }
     }
-    return stroke_.rows() > 1;
   }
 
  private:
+  static constexpr int never_stopped = -(1 << 30);
+
   // A hit is worth this much, and each row costs a part of it that depends on the clutter.
   static constexpr int hit_worth = 2 * stretch::flank_places;
 
@@ -71,8 +64,8 @@ class stroke_follower {
     return {middle - std::int64_t{slope / 2} * (2 * middle_row() - 1), slope};
   }
 
-  // Fits the line to the window, and puts an empty stroke just before the hit nearest its middle. If most hits
-  // have a neighbour, a lone one is likely to be noise.
+  // Fits the line to the window, and puts an empty stroke just before the hit nearest its middle. If most
+  // hits have a neighbour, a lone one is likely to be noise.
   MUSTER_HOST_DEVICE bool settle_in_window() {
     const int step = rules_.window_step;
     const stretch seen{plane_, stroke_.line, one_pixel, middle_row() - step, 1, 2 * step};
@@ -81,6 +74,10 @@ class stroke_follower {
     line_fit in_window = fit_;
     in_window.add(seen, hits, stroke_.line);
     in_window.refit(stroke_.line);
+
+    const bool spans_window = has_bit(hits, 0) && has_bit(hits, 2 * step - 1) &&
+                              is_nearly_unbroken(count_of(hits), 2 * step) && within_reach(hits, 0) == hits;
+    if (spans_window && is_left_to_seniors(middle_row() - step, middle_row() + step)) return false;
 
     const bits joined = hits & (hits << 1 | hits >> 1);
     const bits starts = 2 * count_of(joined) > count_of(hits) ? joined : hits;
@@ -95,66 +92,86 @@ class stroke_follower {
   [[nodiscard]] MUSTER_HOST_DEVICE bits within_reach(bits hits, int missed) const {
     const bits too_far = hits & lanes_with([&](int lane) {
                            const bits earlier = hits & (bits_through(lane) >> 1);
-                           const int previous = earlier == 0 ? -1 - missed : 31 - zeros_above(earlier);
+                           const int previous = 31 - zeros_above(earlier) - (earlier == 0 ? missed : 0);
                            return lane - previous - 1 > rules_.max_gap;
                          });
     return hits & (too_far - 1) & ~too_far;
   }
 
-  // A row costs 1.5 times the chance that clutter gives it a hit, but less in dense clutter, so that an unbroken
-  // stroke still gains. It gains nothing where nearly every place is crowded.
+  // A row costs 1.5 times the chance that clutter gives it a hit, but less in dense clutter, so that an
+  // unbroken stroke still gains. It gains nothing where nearly every place is crowded.
   MUSTER_HOST_DEVICE static int row_cost(const stretch& seen) {
     const int chance = seen.crowded_places() * seen.tolerance() / one_pixel;
     return smaller(3 * chance, stretch::flank_places + chance + chance / 16);
   }
 
-  // Moves one end to the hit that gains most, in the first stretch that gains anything. With no clutter that is
-  // the last hit within reach.
+  [[nodiscard]] MUSTER_HOST_DEVICE int end_row(int direction) const {
+    return direction > 0 ? stroke_.last_row : stroke_.first_row;
+  }
+
+  // An end that has stopped is tried again only once the line has moved there. Takes and returns where the
+  // line was when it stopped.
+  MUSTER_HOST_DEVICE int try_end(int direction, int stop) {
+    constexpr int slight_move = one_pixel / 4;
+    if (magnitude(stroke_.line.position(end_row(direction)) - stop) <= slight_move) return stop;
+    return extend(direction) ? never_stopped : stroke_.line.position(end_row(direction));
+  }
+
+  // Moves one end to the hit that gains most, in the first stretch that gains anything. With no clutter that
+  // is the last hit within reach. Returns whether there may be more.
   MUSTER_HOST_DEVICE bool extend(int direction) {
-    const int end = direction > 0 ? stroke_.last_row : stroke_.first_row;
+    const int end = end_row(direction);
     const int rows_left = direction > 0 ? plane_.rows - 1 - end : end;
     int missed = 0;
     int debt = 0;
     for (int passed = 0; passed < smaller(rows_left, rules_.max_gap + lane_count); passed += lane_count) {
-      const stretch seen{plane_, stroke_.line, rules_.tolerance, end + (passed + 1) * direction, direction};
+      // Far beyond its ends, a stroke's line is less sure.
+      const int doubt =
+          missed < lane_count ? 0 : smaller(2 * missed * one_pixel / (stroke_.rows() + 1), 2 * one_pixel);
+      const stretch seen{plane_, stroke_.line, rules_.tolerance + doubt, end + (passed + 1) * direction,
+                         direction};
       const bits hits = within_reach(seen.hits(), missed);
+      missed = hits == 0 ? missed + lane_count : zeros_above(hits);
       const int cost = row_cost(seen);
       const int best = most_of_lanes([&](int lane) {
         const int gain = count_of(hits & bits_through(lane)) * hit_worth - (lane + 1) * cost;
-        return has_bit(hits, lane) ? gain * lane_count + (31 - lane) : 0;
+        return (gain * lane_count + (31 - lane)) & -static_cast<int>(hits >> lane & 1);
       });
       if (best / lane_count > debt) {
         const int last = 31 - best % lane_count;
         fit_.add(seen, seen.centred() & bits_through(last), stroke_.line);
         stroke_.first_row = smaller(stroke_.first_row, seen.row(last));
         stroke_.last_row = larger(stroke_.last_row, seen.row(last));
-        return true;
+        return missed <= rules_.max_gap;
       }
-      missed = hits == 0 ? missed + lane_count : zeros_above(hits);
       if (missed > rules_.max_gap) break;
       debt += lane_count * cost - count_of(hits) * hit_worth;
     }
     return false;
   }
 
-  // A long stroke has a seed in every window, and to follow each to the end would take quadratic time. So a seed
-  // gives way once it has passed a few of its seniors on the same line. Of two rows of windows, the senior has a 0
-  // in the lowest bit where their numbers differ, which spreads every rank evenly along the stroke.
-  [[nodiscard]] MUSTER_HOST_DEVICE bool is_left_to_seniors() const {
+  // A long stroke has a seed in every window, and to follow each to the end would take quadratic time. So a
+  // seed gives way once its rows hold a senior on each side of it, or three in all. Of two rows of windows,
+  // the senior has a 0 in the lowest bit where their numbers differ, which spreads every rank evenly along
+  // the stroke.
+  [[nodiscard]] MUSTER_HOST_DEVICE bool is_left_to_seniors(int first_row, int last_row) const {
     constexpr int enough_seniors = 3;
     const int step_bits = zeros_below(rules_.window_step);
-    const int first = (stroke_.first_row + 2 * rules_.window_step - 1) >> step_bits;
-    const int last = ((stroke_.last_row + 1) >> step_bits) - 1;
+    const int first = (first_row + rules_.window_step - 1) >> step_bits;
+    const int last = last_row >> step_bits;
     const int spacing_bits = lane_count - zeros_above((last - first) / lane_count);
+    const auto row_of = [&](int lane) { return ((last >> spacing_bits) - lane) * (1 << spacing_bits); };
     const bits seniors = lanes_with([&](int lane) {
-      const int window_row = ((last >> spacing_bits) - lane) * (1 << spacing_bits);
+      const int window_row = row_of(lane);
       const int difference = window_row ^ window_row_;
       return window_row >= first && (window_row_ & difference & -difference) != 0 && has_seed_in(window_row);
     });
-    return count_of(seniors) >= enough_seniors;
+    const bits later = lanes_with([&](int lane) { return row_of(lane) > window_row_; });
+    return ((seniors & later) != 0 && (seniors & ~later) != 0) || count_of(seniors) >= enough_seniors;
   }
 
-  // Whether a window has a seed within a pixel of the line at its middle, and turned by 1.5 at most at its ends.
+  // Whether a window has a seed within a pixel of the line at its middle, and turned by 1.5 at most at its
+  // ends.
   [[nodiscard]] MUSTER_HOST_DEVICE bool has_seed_in(int window_row) const {
     const int row = window_row * rules_.window_step;
     const int middle = (stroke_.line.position(row - 1) + stroke_.line.position(row)) / 2;

@@ -14,6 +14,8 @@ namespace muster::detail::segments {
 inline constexpr int pixel_bits = 8;
 inline constexpr int one_pixel = 1 << pixel_bits;
 
+MUSTER_HOST_DEVICE inline int column_at(int position) { return (position + one_pixel / 2) >> pixel_bits; }
+
 // A longer run of pixels across a stroke is something that crosses it, and has no middle.
 inline constexpr int widest_stroke = 8;
 
@@ -34,35 +36,40 @@ struct search_rules {
   double most_squared_sine;
 };
 
-// One frame's edges, in strips 32 columns wide with a word for each row. A frame has two planes: itself, for the
-// steep strokes, and its transpose, for the flat ones. So every stroke has a pixel in each row that it passes.
+// One frame's edges, in strips 32 columns wide with a word for each row. A frame has two planes: itself, for
+// the steep strokes, and its transpose, for the flat ones. So every stroke has a pixel in each row that it
+// passes.
 struct bit_plane {
   bits* words;
   int rows;
   int columns;
+  int strips;
+  int padded_rows;  // to whole tiles, with zeros
   bool transposed;
 
   // For each row of windows and each column: 0, or 1 + the slope of a seed that passes there.
   std::uint8_t* seed_slopes;
 
-  [[nodiscard]] MUSTER_HOST_DEVICE int strips() const { return divide_up(columns, lane_count); }
-  [[nodiscard]] MUSTER_HOST_DEVICE int padded_rows() const { return divide_up(rows, lane_count) * lane_count; }
-  [[nodiscard]] MUSTER_HOST_DEVICE bits& at(int row, int strip) const { return words[strip * padded_rows() + row]; }
+  [[nodiscard]] MUSTER_HOST_DEVICE bits& at(int row, int strip) const {
+    return words[static_cast<unsigned>(strip * padded_rows + row)];
+  }
 
   // Zero outside the plane.
   [[nodiscard]] MUSTER_HOST_DEVICE bits word(int row, int strip) const {
     const bool inside = static_cast<unsigned>(row) < static_cast<unsigned>(rows) &&
-                        static_cast<unsigned>(strip) < static_cast<unsigned>(strips());
-    return inside ? at(row, strip) : 0;
+                        static_cast<unsigned>(strip) < static_cast<unsigned>(strips);
+    const bits loaded = at(inside ? row : 0, inside ? strip : 0);  // a branch would hold up the next load
+    return inside ? loaded : 0;
   }
 
   // The 32 pixels from any column on.
   [[nodiscard]] MUSTER_HOST_DEVICE bits pixels_from(int row, int column) const {
-    return bits_from(word(row, column >> 5), word(row, (column >> 5) + 1), column & 31);
+    const int strip = column >> 5;
+    return bits_from(word(row, strip), word(row, strip + 1), column & 31);
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE std::uint8_t& seed_slope(int window_row, int column) const {
-    return seed_slopes[window_row * strips() * lane_count + column];
+    return seed_slopes[window_row * strips * lane_count + column];
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE point pixel(int row, int column) const {
@@ -86,6 +93,13 @@ struct plane_line {
 
   std::int64_t at_row_zero;
   std::int32_t slope;
+
+  // A distance from the line, measured along a row instead: √(1 + slope²) times as far, to within 3%.
+  [[nodiscard]] MUSTER_HOST_DEVICE int along_row(int distance) const {
+    constexpr int growth = 110;  // in 256ths, at a slope of 1
+    const int coarse = slope >> (fraction_bits - pixel_bits);
+    return distance + ((coarse * coarse * growth >> 16) * distance >> pixel_bits);
+  }
 
   // In 256ths of a pixel.
   [[nodiscard]] MUSTER_HOST_DEVICE int position(int row) const {
@@ -123,7 +137,9 @@ struct alignas(16) segment_key {
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE segment item() const {
-    const auto half = [](std::uint32_t place, int shift) { return static_cast<int>(place >> shift & 0xFFFF); };
+    const auto half = [](std::uint32_t place, int shift) {
+      return static_cast<int>(place >> shift & 0xFFFF);
+    };
     return {half(first, 0), half(first, 16), half(second, 0), half(second, 16), votes};
   }
 };
@@ -162,9 +178,15 @@ struct workspace {
   [[nodiscard]] MUSTER_HOST_DEVICE int windows() const { return steep_windows + flat_windows; }
 
   [[nodiscard]] MUSTER_HOST_DEVICE bit_plane plane(int frame, bool transposed) const {
-    return {words + (std::int64_t{frame} * 2 + (transposed ? 1 : 0)) * tiles() * lane_count,
-            transposed ? size.width : size.height, transposed ? size.height : size.width, transposed,
-            seed_slopes + (std::int64_t{frame} * windows() + (transposed ? steep_windows : 0)) * lane_count};
+    const int index = transposed ? 1 : 0;
+    return {
+        .words = words + std::int64_t{frame * 2 + index} * (tiles() * lane_count),
+        .rows = transposed ? size.width : size.height,
+        .columns = transposed ? size.height : size.width,
+        .strips = transposed ? tiles_down : tiles_across,
+        .padded_rows = (transposed ? tiles_across : tiles_down) * lane_count,
+        .transposed = transposed,
+        .seed_slopes = seed_slopes + (std::int64_t{frame} * windows() + index * steep_windows) * lane_count};
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE std::uint64_t* claims_of_tile(int frame, int across, int down) const {
