@@ -65,7 +65,7 @@ void blur(call& call, const blur_job<Pixel>& job) {
       work_split::of(call, job.image.batch(), region_of(job.image).frame_items(), grain, height);
   const std::int64_t line_bytes =
       padded_for_worker((job.image.width() + 2 * job.filter.radius) * sizeof(blur_value<Pixel>));
-  std::byte* lines = call.scratch<std::byte>(line_bytes * split.workers);
+  auto* lines = call.scratch<std::byte>(line_bytes * split.workers);
   for_each_piece(call, split, [&](std::int64_t worker, int frame, int part) {
     auto* line = reinterpret_cast<blur_value<Pixel>*>(lines + worker * line_bytes) + job.filter.radius;
     blur_rows(job, frame, split.start(part, height), split.start(part + 1, height), line);

@@ -32,8 +32,9 @@ __device__ inline int index_of(node_label label) { return static_cast<int>(__bre
 // For one of `threads`, which share `count` nodes. Those come in aligned fours.
 template <class Index>
 __device__ void make_roots(node_label* parents, Index count, Index thread, Index threads) {
+  auto* fours = reinterpret_cast<uint4*>(parents);
   for (Index four = thread; four < count / 4; four += threads)
-    reinterpret_cast<uint4*>(parents)[four] = {no_parent, no_parent, no_parent, no_parent};
+    fours[four] = {no_parent, no_parent, no_parent, no_parent};
 }
 
 // Two nodes whose sets are to be one. There is nothing to do once they are equal.

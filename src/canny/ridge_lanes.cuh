@@ -80,6 +80,7 @@ class integer_lanes {
 
 // Pixels i and i + 4 to a value, for L1 at 8 bits. Halves hold every whole number up to 2,048, and no sum
 // here is larger, so this is ridge.hpp's rule exactly.
+// NOLINTBEGIN(performance-unnecessary-value-param): a __half2 has a copy constructor, but is one register
 class half_lanes {
  public:
   static constexpr int count = cell_columns / 2;
@@ -155,8 +156,9 @@ class half_lanes {
     return __hfma2(across, both(fine * unit), __hfma2(across, both((tangent - fine) * unit), -height));
   }
 
-  value low_;
-  value high_;
+  __half2_raw low_;
+  __half2_raw high_;
 };
+// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace muster::detail
