@@ -15,12 +15,16 @@ namespace {
 constexpr double smallest_radius_share = 0.01;
 constexpr double smallest_default_radius = 8;
 
+// A score needs the faint side of an outline too, and smooth enough to show which way it faces.
+constexpr edge_defaults whole_outlines{.diagonal_per_blur = 400, .share_of_strong = 0.35};
+
 constexpr double default_min_score = hough_circles_options{}.min_score;
 
 struct circles_options {
   edge_options edges;
   std::optional<number_pair> radius;
   std::optional<double> min_score;
+  double tolerance = hough_circles_options{}.tolerance;
   std::optional<double> min_distance;
   std::optional<std::int64_t> max;
 };
@@ -31,7 +35,7 @@ double to_thousandths(float value) { return std::round(value * 1000.0) / 1000 + 
 class circles_command final : public command {
  public:
   circles_command(context& context, const circles_options& options)
-      : context_(context), options_(options), finder_(context, options.edges) {
+      : context_(context), options_(options), finder_(context, options.edges, whole_outlines) {
     if (options.radius && options.radius->first > options.radius->second) {
       throw usage_error{fmt::format("--radius is {} {}; MIN must not be above MAX", options.radius->first,
                                     options.radius->second)};
@@ -53,6 +57,7 @@ class circles_command final : public command {
         .high = image.canny.high,
         .norm = image.canny.norm,
         .min_score = chosen.settle("--min-score", options_.min_score, default_min_score),
+        .tolerance = options_.tolerance,
         .min_distance = chosen.settle("--min-distance", options_.min_distance, radius.first),
         .count = options_.max,
         .mask = image.canny.mask};
@@ -104,6 +109,10 @@ action define_circles(flag_set& flags) {
   flags.add_number(
       {"--min-distance", "D", "Drop a circle centred within D pixels of a stronger one; 0 drops none"},
       options->min_distance, 0.0, longest_length);
+  flags.add_number({"--tolerance", "T",
+                    fmt::format("How far out of round a circle may be, as a share of its radius (default {})",
+                                options->tolerance)},
+                   options->tolerance, 0.0, max_circle_tolerance);
   add_max_flag(flags, options->max);
   add_edge_flags(flags, options->edges);
   flags.set_footer(

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
 #include "commands/commands.hpp"
 #include "common_flags.hpp"
@@ -15,13 +16,17 @@ namespace {
 
 // Default lengths, as shares of the image's diagonal.
 constexpr double distance_share = 0.02;
-constexpr double shortest_line_share = 0.04;
+constexpr double shortest_line_share = 0.025;
+constexpr double usual_line_share = 0.05;
 
-// The default --votes lets about this many lines through, while it stays between these shares of the
-// strongest line's votes.
-constexpr std::int64_t readable_lines = 30;
-constexpr double least_share_of_strongest = 0.15;
+// The default --votes asks for the usual length, and lets at most this many lines through, as far as it can
+// while it stays between these shares of the strongest line's votes.
+constexpr std::size_t readable_lines = 30;
+constexpr double least_share_of_strongest = 0.1;
 constexpr double most_share_of_strongest = 0.5;
+
+// Without runs to go by, only votes tell a line from the echoes of a stronger one, a few degrees off it.
+constexpr double least_share_without_runs = 0.35;
 
 constexpr double fewest_default_votes = 10;
 
@@ -37,13 +42,23 @@ struct lines_options {
   std::optional<std::string> accumulator;
 };
 
+// Thins out the weak lines of a busy picture, and keeps all those of a regular grid.
+std::int64_t readable_threshold(const std::vector<line>& lines, double diagonal, double least_share) {
+  if (lines.empty()) return 0;
+  const auto strongest = static_cast<double>(lines.front().votes);
+  const double crowding =
+      lines.size() > readable_lines ? static_cast<double>(lines[readable_lines].votes) : 0;
+  return std::llround(std::clamp(std::max(crowding, usual_line_share * diagonal), least_share * strongest,
+                                 most_share_of_strongest * strongest));
+}
+
 class lines_command final : public command {
  public:
   lines_command(context& context, const lines_options& options)
       : context_(context),
         options_(options),
         input_(context, options.common),
-        runs_(context),
+        straight_(context),
         counter_(context) {}
 
   [[nodiscard]] std::vector<std::string> columns() const override {
@@ -61,18 +76,22 @@ class lines_command final : public command {
     choices chosen;
     voters_ = input_.prepare(input, chosen);
     keep_straight_runs(input, chosen);
-    hough_lines_options search{.grid = voters_.grid.in_radians(),
-                               .threshold = given.votes.value_or(0),
-                               .min_distance = chosen.settle("--min-distance", given.min_distance,
-                                                             std::ceil(distance_share * diagonal_of(input))),
-                               .count = given.max};
-    if (!given.votes && !given.max) {
-      search.threshold = choose_votes(input, search);
-      chosen.note("--votes", static_cast<double>(search.threshold));
+    const double distance = std::ceil(distance_share * diagonal_of(input));
+    const bool chooses_votes = !given.votes && !given.max;
+    const hough_lines_options search{
+        .grid = voters_.grid.in_radians(),
+        .threshold = chooses_votes ? fewest_votes(input) : given.votes.value_or(0),
+        .min_distance = chosen.settle("--min-distance", given.min_distance, distance),
+        .count = given.max};
+    result_ = min_run_ > 0 ? find_along_runs(search) : find(search);
+    if (chooses_votes) {
+      const double least_share = min_run_ > 0 ? least_share_of_strongest : least_share_without_runs;
+      const std::int64_t threshold =
+          std::max(search.threshold, readable_threshold(result_, diagonal_of(input), least_share));
+      std::erase_if(result_, [&](const line& found) { return std::cmp_less_equal(found.votes, threshold); });
+      chosen.note("--votes", static_cast<double>(threshold));
     }
     chosen.say_for(input.path);
-
-    result_ = find(search);
     for (const line& found : result_) {
       rows.row(input.name, voters_.grid.tidy_rho(found.rho), voters_.grid.tidy_degrees(found.theta),
                found.votes);
@@ -89,37 +108,45 @@ class lines_command final : public command {
 
   // A line through foliage crosses more edge pixels than a dashed line has, so foliage mustn't vote.
   void keep_straight_runs(const frame& input, choices& chosen) {
-    const double automatic = options_.common.has_own_edges() ? 0 : default_run_length(input);
-    double length = options_.min_run.value_or(automatic);
-    if (length > 0) {
-      const edge_view straight = runs_.edges_on(voters_, length);
-      // Where nothing is straight, --max still asks for the best that there is.
-      if (!options_.min_run && options_.common.max && counter_.count(straight) == 0) {
-        length = 0;
-      } else {
-        voters_.edges = straight;
-      }
+    min_run_ = options_.min_run.value_or(options_.common.has_own_edges() ? 0 : default_run_length(input));
+    if (min_run_ > 0) {
+      runs_ = straight_.find(voters_.edges, search_for_runs(voters_.grid.in_radians(), min_run_));
+      if (runs_.empty() && must_reach_max()) min_run_ = 0;
     }
-    chosen.settle("--min-run", options_.min_run, length);
+    if (min_run_ > 0) voters_.edges = straight_.edges_on(runs_, voters_);
+    chosen.settle("--min-run", options_.min_run, min_run_);
   }
 
-  std::int64_t choose_votes(const frame& input, hough_lines_options search) {
+  // Only the user's own flags may leave fewer lines than --max asks for.
+  [[nodiscard]] bool must_reach_max() const {
+    return options_.common.max && !options_.common.votes && !options_.min_run;
+  }
+
+  std::vector<line> find_along_runs(hough_lines_options search) {
+    const std::int64_t most = std::exchange(search.count, std::nullopt).value_or(max_items);
+    const std::vector<line> candidates = find(search);
+    run_follower follower{runs_, min_run_, search.grid, search.min_distance};
+    std::vector<bool> follows;
+    std::int64_t room = most;
+    for (const line& candidate : candidates) {
+      follows.push_back(room > 0 && follower.accept(candidate));
+      if (follows.back()) --room;
+    }
+    if (!must_reach_max()) room = 0;
+    std::vector<line> kept;
+    for (std::size_t index = 0; index < candidates.size(); ++index) {
+      if (follows[index] || room-- > 0) kept.push_back(candidates[index]);
+    }
+    return kept;
+  }
+
+  // Fewer make too short a line, or one that scattered edge pixels would make by chance.
+  std::int64_t fewest_votes(const frame& input) {
     const double diagonal = diagonal_of(input);
     const double density = counter_.count(voters_.edges) / static_cast<double>(input.pixels.total());
-    const double by_chance = density * diagonal * voters_.grid.rho_step;
-    const double least = std::max({fewest_default_votes, shortest_line_share * diagonal,
-                                   by_chance + chance_deviations * std::sqrt(by_chance)});
-    search.threshold = std::llround(least);
-    search.count = readable_lines;
-    const std::vector<line> best = find(search);
-    if (best.empty()) return search.threshold;
-
-    const auto strongest = static_cast<double>(best.front().votes);
-    const double crowded =
-        std::ssize(best) == readable_lines ? static_cast<double>(best.back().votes - 1) : 0;
-    const double by_rank =
-        std::clamp(crowded, least_share_of_strongest * strongest, most_share_of_strongest * strongest);
-    return std::llround(std::max(least, by_rank));
+    const double mean = density * diagonal * voters_.grid.rho_step;
+    return std::llround(std::max(
+        {fewest_default_votes, shortest_line_share * diagonal, mean + chance_deviations * std::sqrt(mean)}));
   }
 
   [[nodiscard]] cv::Mat plot_votes(const frame& input) const {
@@ -139,9 +166,11 @@ class lines_command final : public command {
   context& context_;
   lines_options options_;
   line_input input_;
-  straight_runs runs_;
+  straight_runs straight_;
   pixel_counter counter_;
   voting_edges voters_;
+  double min_run_ = 0;
+  std::vector<segment> runs_;  // unless min_run_ is 0
   list<line> lines_;
   std::vector<line> result_;
 };
@@ -151,8 +180,9 @@ class lines_command final : public command {
 action define_lines(flag_set& flags) {
   const auto options = std::make_shared<lines_options>();
   add_line_flags(flags, options->common, "line");
-  flags.add_number({"--min-run", "L", "Only edges that run straight for L pixels vote; 0 lets all vote"},
-                   options->min_run, 0.0, longest_length);
+  flags.add_number(
+      {"--min-run", "L", "Lines must follow edges that run straight for L pixels; 0 for no such test"},
+      options->min_run, 0.0, longest_length);
   flags.add_path(
       {"--accumulator", "PNG", "Plot the votes of every line; for many images, give a FOLDER/", output_group},
       options->accumulator);

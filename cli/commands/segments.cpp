@@ -13,6 +13,9 @@ namespace {
 // The default --min-distance merges the two edges of a thin stroke, which a blur sets a few sigmas apart.
 constexpr double distance_per_run_length = 0.25;
 
+constexpr double gap_per_run_length = 0.07;
+constexpr double least_default_gap = 2;
+
 // --max shortens the default length as far as this.
 constexpr double shortest_length = 4;
 
@@ -35,7 +38,9 @@ class segments_command final : public command {
     const voting_edges voters = input_.prepare(input, chosen);
     const double usual_length = default_run_length(input);
     hough_segments_options search = search_for_runs(voters.grid.in_radians(), usual_length);
-    search.max_gap = chosen.settle("--max-gap", options_.max_gap, search.max_gap);
+    search.max_gap =
+        chosen.settle("--max-gap", options_.max_gap,
+                      std::max(least_default_gap, std::round(gap_per_run_length * usual_length)));
     search.min_distance = chosen.settle("--min-distance", given.min_distance,
                                         std::round(distance_per_run_length * usual_length));
     search.count = given.max;

@@ -19,7 +19,6 @@ constexpr double texture_density = 0.17;
 // The strongest outline is this long, as a share of the image's side: longer than that of a hot pixel.
 constexpr double strongest_length = 0.1;
 
-constexpr double share_of_strong = 0.45;
 constexpr double times_texture = 2.5;
 constexpr double most_of_strongest = 0.5;  // since a rank is known only to within a rung
 
@@ -56,7 +55,7 @@ class gradient_ranks {
 
 }  // namespace
 
-double high_threshold_for(const edge_survey& image) {
+double high_threshold_for(const edge_survey& image, double share_of_strong) {
   gradient_ranks ranks{image};
   const double sigma = std::max(image.sigma, sobel_sigma);
   const double strong = ranks.exceeded_by(strong_density * image.area / sigma);

@@ -17,6 +17,6 @@ struct edge_survey {
 };
 
 // A share of the gradient of the image's strong edges, and well clear of its texture and noise.
-double high_threshold_for(const edge_survey& image);
+double high_threshold_for(const edge_survey& image, double share_of_strong);
 
 }  // namespace muster::cli

@@ -14,13 +14,12 @@ namespace {
 constexpr const char* edge_group = "Edges";
 
 constexpr double least_default_blur = 1.4;
-constexpr double diagonal_per_blur = 900;
 constexpr double high_per_low = 2;
 
 // A blur reaches three sigmas; the gradient and the comparison with its neighbours add a pixel each.
 int reach_of(double sigma) { return static_cast<int>(std::ceil(3 * sigma)) + 2; }
 
-double default_blur(const frame& input) {
+double default_blur(const frame& input, double diagonal_per_blur) {
   return rounded(std::clamp(diagonal_of(input) / diagonal_per_blur, least_default_blur, max_blur_sigma), 2);
 }
 
@@ -39,15 +38,16 @@ void add_edge_flags(flag_set& flags, edge_options& options) {
 
 double diagonal_of(const frame& input) { return std::hypot(input.pixels.cols, input.pixels.rows); }
 
-edge_finder::edge_finder(context& context, const edge_options& options)
-    : context_(context), options_(options), input_(context), counter_(context) {
+edge_finder::edge_finder(context& context, const edge_options& options, const edge_defaults& defaults)
+    : context_(context), options_(options), defaults_(defaults), input_(context), counter_(context) {
   if (options.low && options.high && *options.low > *options.high) {
     say(fmt::format("--low {} is above --high {}, so the two are swapped", *options.low, *options.high));
   }
 }
 
 blurred_image edge_finder::blur(const frame& input, choices& chosen) {
-  const double sigma = chosen.settle("--blur", options_.blur, default_blur(input));
+  const double sigma =
+      chosen.settle("--blur", options_.blur, default_blur(input, defaults_.diagonal_per_blur));
   const bool has_threshold = options_.low || options_.high;
   const unsigned_image image = input_.prepare(
       input, reach_of(sigma), sigma == 0 && has_threshold ? integer_steps::own : integer_steps::widened);
@@ -88,7 +88,7 @@ double edge_finder::choose_high(const blurred_image& image, double sigma, double
   const extent size = image.pixels.size;
   const double area =
       mask.data() != nullptr ? counter_.count(mask) : static_cast<double>(size.width) * size.height;
-  return high_threshold_for({area, sigma, typical_width, count_edges_above});
+  return high_threshold_for({area, sigma, typical_width, count_edges_above}, defaults_.share_of_strong);
 }
 
 }  // namespace muster::cli

@@ -29,6 +29,12 @@ void add_edge_flags(flag_set& flags, edge_options& options);
 // Default lengths are shares of this, so that a picture gives much the same result at any size.
 double diagonal_of(const frame& input);
 
+// What a command wants of the edges, where the user leaves that open.
+struct edge_defaults {
+  double diagonal_per_blur = 900;
+  double share_of_strong = 0.45;  // --high, as a share of the gradient of the image's strong edges
+};
+
 // What canny or hough_circles is to be given.
 struct blurred_image {
   staged_image pixels;
@@ -37,7 +43,7 @@ struct blurred_image {
 
 class edge_finder {
  public:
-  edge_finder(context& context, const edge_options& options);
+  edge_finder(context& context, const edge_options& options, const edge_defaults& defaults = {});
 
   // Each result lasts until the next call of either.
   blurred_image blur(const frame& input, choices& chosen);
@@ -50,6 +56,7 @@ class edge_finder {
 
   context& context_;
   edge_options options_;
+  edge_defaults defaults_;
   unsigned_input input_;
   pixel_counter counter_;
   image<std::uint16_t> blurred_;

@@ -16,7 +16,10 @@ constexpr double finest_step = 1e-6;
 
 // In a photograph of ordinary size, a line that is half a degree off the grid spreads over a dozen bins.
 constexpr double photograph_theta_step = 0.25;
-constexpr double diagonal_per_rho_step = 1000;
+constexpr double diagonal_per_rho_step = 1400;
+
+// Faint edges are mostly texture, and add more false lines than true ones.
+constexpr edge_defaults bold_edges{.share_of_strong = 0.6};
 
 constexpr const char* coarser_grid = "give a larger --rho or --theta, or a narrower --theta-range";
 
@@ -86,7 +89,7 @@ double grid_in_degrees::tidy_degrees(float theta) const {
 }
 
 line_input::line_input(context& context, const line_options& options)
-    : options_(options), finder_(context, options.edges), map_(context) {
+    : options_(options), finder_(context, options.edges, bold_edges), map_(context) {
   check_usage(options);
 }
 

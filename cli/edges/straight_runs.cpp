@@ -8,14 +8,29 @@ namespace muster::cli {
 namespace {
 
 constexpr double length_per_diagonal = 0.02;
-constexpr double shortest_default_length = 16;
-constexpr double gap_per_length = 0.1;
+constexpr double shortest_default_length = 18;
+constexpr double gap_per_length = 0.04;
 
 // A diagonal has 0.71 pixels for each of its length.
 constexpr double votes_per_length = 0.6;
 
-// In steps of rho: a run's pixels lie to either side of the segment between its ends.
-constexpr double run_width = 2;
+// How far a run's ends may be from a line that it lies along, in steps of rho.
+constexpr double run_reach = 2;
+
+// A dashed line gets the rest of its votes from what it crosses on the way.
+constexpr double least_share_on_runs = 0.5;
+
+// Any one short run has a line along it, so a line needs more: in units of the shortest run.
+constexpr double least_length_on_runs = 2;
+
+// The sine of the angle by which a short run may miss its line's direction.
+constexpr double most_slant = 0.06;
+
+double length_of(const segment& run) { return cv::norm(cv::Point{run.x2 - run.x1, run.y2 - run.y1}); }
+
+double tolerance_of(const line_grid& grid) {
+  return std::clamp<double>(grid.rho_step, 1, max_segment_tolerance);
+}
 
 }  // namespace
 
@@ -35,15 +50,38 @@ std::vector<segment> straight_runs::find(edge_view edges, const hough_segments_o
                       [&](list_view<segment> found) { hough_segments(context_, edges, found, search); });
 }
 
-edge_view straight_runs::edges_on(const voting_edges& voters, double length) {
+edge_view straight_runs::edges_on(const std::vector<segment>& runs, const voting_edges& voters) {
   const cv::Mat edges = download_bytes(context_, voters.edges);
-  cv::Mat runs = cv::Mat::zeros(edges.size(), CV_8U);
-  constexpr double widest_stroke = 1000;
-  const int width = cvCeil(std::min(run_width * std::max(1.0, voters.grid.rho_step), widest_stroke));
-  for (const segment& run : find(voters.edges, search_for_runs(voters.grid.in_radians(), length))) {
-    cv::line(runs, {run.x1, run.y1}, {run.x2, run.y2}, cv::Scalar::all(255), width);
+  cv::Mat strokes = cv::Mat::zeros(edges.size(), CV_8U);
+  const int width = cvCeil(2 * tolerance_of(voters.grid.in_radians()));
+  for (const segment& run : runs)
+    cv::line(strokes, {run.x1, run.y1}, {run.x2, run.y2}, cv::Scalar::all(255), width);
+  return staging_.upload(edges & strokes).as<std::uint8_t>();
+}
+
+bool run_follower::accept(const line& candidate) {
+  const cv::Point2d normal{std::cos(candidate.theta), std::sin(candidate.theta)};
+  const auto lies_within = [&](const segment& run, double reach) {
+    const double first = normal.dot(cv::Point{run.x1, run.y1}) - candidate.rho;
+    const double second = normal.dot(cv::Point{run.x2, run.y2}) - candidate.rho;
+    // The grid's nearest angle may be half a step from the run's own.
+    const double drift = length_of(run) * grid_.theta_step / 2;
+    return std::max(std::abs(first), std::abs(second)) <= reach + drift &&
+           std::abs(first - second) <= most_slant * length_of(run) + drift;
+  };
+  const double reach = run_reach * std::max(1.0, grid_.rho_step);
+  double votes = 0;
+  double length = 0;
+  for (const segment& run : free_runs_) {
+    if (!lies_within(run, reach)) continue;
+    votes += run.votes;
+    length += length_of(run);
   }
-  return staging_.upload(edges & runs).as<std::uint8_t>();
+  if (votes < least_share_on_runs * static_cast<double>(candidate.votes)) return false;
+  if (length < least_length_on_runs * shortest_run_) return false;
+  std::erase_if(free_runs_,
+                [&](const segment& run) { return lies_within(run, std::max(reach, min_distance_ / 2)); });
+  return true;
 }
 
 }  // namespace muster::cli

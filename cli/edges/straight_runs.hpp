@@ -3,6 +3,7 @@
 // Straight runs of edge pixels: the defaults that `segments` finds them by, and their use in `lines`.
 
 #include "edges/line_input.hpp"
+#include "muster/hough_lines.hpp"
 #include "muster/hough_segments.hpp"
 
 namespace muster::cli {
@@ -19,13 +20,30 @@ class straight_runs {
 
   std::vector<segment> find(edge_view edges, const hough_segments_options& search);
 
-  // Those of the edges that lie on a run of at least this length. The result lasts until the next call.
-  edge_view edges_on(const voting_edges& voters, double length);
+  // Those of the edges that lie on one of the runs. The result lasts until the next call.
+  edge_view edges_on(const std::vector<segment>& runs, const voting_edges& voters);
 
  private:
   context& context_;
   list<segment> segments_;
   staging staging_;
+};
+
+// Goes through lines from the strongest, and tells those that follow runs from those that only cross them.
+class run_follower {
+ public:
+  run_follower(std::vector<segment> runs, double shortest_run, const line_grid& grid, double min_distance)
+      : free_runs_(std::move(runs)), shortest_run_(shortest_run), grid_(grid), min_distance_(min_distance) {}
+
+  // Whether half of the line's votes, and two runs' length, lie on runs along it that no earlier line took.
+  // If so, it takes them, and those beside them, such as the other edge of a stripe.
+  bool accept(const line& candidate);
+
+ private:
+  std::vector<segment> free_runs_;
+  double shortest_run_;
+  line_grid grid_;
+  double min_distance_;
 };
 
 }  // namespace muster::cli

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import COINS, SAMPLES, TEST_DATA, gpus, load, muster, noise, save, save_tiff
+from scenes import discs, painted, strokes
 
 pytestmark = pytest.mark.skipif(not gpus(), reason="there is no GPU")
 
@@ -43,6 +44,29 @@ def test_masks_and_pictures(command):
     mask = save("mask.png", noise(load(COINS).shape) > 80)
     arguments = [*command.split(), COINS, *images_of_each_type(), "--mask", mask, "--draw", "pictures/"]
     same = results_on(gpus()[-1], *arguments) == results_on("cpu", *arguments)
+    assert same
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["edges -o pictures/", "lines --theta 1 --accumulator pictures/", "segments --theta 1", "circles"],
+)
+def test_shapes(command):
+    """Small images, as the checker interprets every Canny that the defaults are chosen by."""
+    image = np.maximum(discs([(30, 30, 14)]), strokes([(60, 8, 90, 58), (4, 56, 70, 52)]))[:64, :96]
+    save("shapes.png", image)
+    save_tiff("floats.tif", image[:60].astype(np.float32) / 7)
+    save("mask.png", np.indices(image.shape)[1] < 88)
+
+    def results(device):
+        common = [*command.split(), "--draw", "pictures/", "--device", device]
+        plain = muster(*common, "floats.tif")
+        masked = muster(*common, "shapes.png", "--mask", "mask.png", "--blur", 0, "--low", 100)
+        return plain, masked, {path.name: path.read_bytes() for path in Path("pictures").glob("*")}
+
+    on_cpu = results("cpu")
+    assert all(painted(path).any() for path in Path("pictures").glob("*") if ".edges.png" not in path.name)
+    same = results("cuda") == on_cpu
     assert same
 
 
