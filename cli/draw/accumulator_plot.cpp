@@ -15,6 +15,7 @@ namespace muster::cli {
 namespace {
 
 constexpr double degrees_per_radian = 180 / std::numbers::pi;
+constexpr double degrees_per_tick = 30;  // where that makes a fair number of them
 constexpr int ring_radius = 5 * chart::oversampling;
 
 // More rings would hide the votes.
@@ -76,8 +77,10 @@ cv::Mat plot_accumulator(context& context, image_view<const std::uint64_t> votes
                          const std::vector<line>& lines, const std::string& title) {
   const line_grid& grid = space.grid();
   const cv::Range bins = reachable_bins(space);
-  const axis theta = axis_over("theta, in degrees", grid.min_theta * degrees_per_radian,
+  axis theta = axis_over("theta, in degrees", grid.min_theta * degrees_per_radian,
                                grid.theta_step * degrees_per_radian, space.angles());
+  const double intervals = (theta.high - theta.low) / degrees_per_tick;
+  if (intervals > 2 && intervals < 7) theta.fixed_step = degrees_per_tick;
   const axis rho = axis_over("rho", space.rho(bins.start), grid.rho_step, bins.size());
   chart plot{title, theta, rho};
   cv::Mat area = plot.area();

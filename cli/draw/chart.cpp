@@ -61,6 +61,7 @@ void draw_line(cv::Mat& canvas, cv::Point from, cv::Point to, double gray) {
 // A round distance between ticks: 1, 2 or 5 times a power of ten, or a power of two for a range such as
 // [0, 256).
 double step_of(const axis& scale) {
+  if (scale.fixed_step > 0) return scale.fixed_step;
   const double rough = std::max((scale.high - scale.low) / most_intervals, scale.finest_step);
   if (rough >= 1 && std::exp2(std::round(std::log2(rough))) == rough) return rough;
   const double decade = std::pow(10.0, std::floor(std::log10(rough)));

@@ -20,10 +20,14 @@ constexpr double texture_density = 0.17;
 constexpr double strongest_length = 0.1;
 
 constexpr double times_texture = 2.5;
-constexpr double most_of_strongest = 0.5;  // since a rank is known only to within a rung
+constexpr double most_of_strongest = 0.55;
 
 // A step lower than this share of the values' span is taken for banding in a smooth slope.
 constexpr double faintest_step = 0.03;
+
+constexpr double rungs_per_doubling = 2;
+
+double gradient_at(double rung) { return std::exp2(rung / rungs_per_doubling); }
 
 // The gradient that a given number of edge pixels exceed. Each count costs a Canny, so it bisects a ladder of
 // gradients, remembers the rungs, and interpolates between the last two.
@@ -33,19 +37,19 @@ class gradient_ranks {
 
   double exceeded_by(double pixels) {
     int below = -1;  // more than `pixels` exceed this rung, and no more exceed `above`
-    int above = static_cast<int>(std::log2(past_any_gradient));
+    int above = static_cast<int>(rungs_per_doubling * std::log2(past_any_gradient));
     while (above - below > 1) {
       const int middle = (below + above) / 2;
       (count_at(middle) > pixels ? below : above) = middle;
     }
     if (below < 0) return 0;
-    return std::exp2(below + (count_at(below) - pixels) / (count_at(below) - count_at(above)));
+    return gradient_at(below + (count_at(below) - pixels) / (count_at(below) - count_at(above)));
   }
 
  private:
   double count_at(int rung) {
     const auto [place, is_new] = counts_.try_emplace(rung);
-    if (is_new) place->second = image_.count_edges_above(std::exp2(rung));
+    if (is_new) place->second = image_.count_edges_above(gradient_at(rung));
     return place->second;
   }
 

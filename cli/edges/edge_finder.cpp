@@ -14,6 +14,7 @@ namespace {
 constexpr const char* edge_group = "Edges";
 
 constexpr double least_default_blur = 1.4;
+constexpr double surprising_blur = 3;
 constexpr double high_per_low = 2;
 
 // A blur reaches three sigmas; the gradient and the comparison with its neighbours add a pixel each.
@@ -49,6 +50,9 @@ blurred_image edge_finder::blur(const frame& input, choices& chosen) {
   const double sigma =
       chosen.settle("--blur", options_.blur, default_blur(input, defaults_.diagonal_per_blur));
   const bool has_threshold = options_.low || options_.high;
+  if (has_threshold && !options_.blur && sigma > surprising_blur) {
+    say(input.path, "--low and --high apply after the blur, which at this size lowers gradients a lot; see --blur");
+  }
   const unsigned_image image = input_.prepare(
       input, reach_of(sigma), sigma == 0 && has_threshold ? integer_steps::own : integer_steps::widened);
   blurred_image result{sigma > 0 ? apply_blur(image.pixels, sigma) : image.pixels,

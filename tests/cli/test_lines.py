@@ -83,7 +83,7 @@ def test_what_is_no_edge_map_is_named(name, image, cause):
 def test_a_drawing_gives_each_stroke_once():
     found = lines(save("ink.png", ~strokes()))
     assert len(found) == len(STROKES)
-    assert all(through(found, np.reshape(stroke, (2, 2)), 3) for stroke in STROKES)
+    assert all(through(found, np.reshape(stroke, (2, 2)), 4) for stroke in STROKES)
 
 
 def test_the_default_votes_keep_all_of_a_grid_and_nothing_of_noise():

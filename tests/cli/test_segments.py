@@ -18,12 +18,13 @@ def segments(*arguments):
     return muster("segments", *arguments).numbers("x1", "y1", "x2", "y2")
 
 
-def along(found, lane, reach):
-    """The lengths of the segments whose ends are both within `reach` of the lane, and below its top."""
-    (dx, dy), top = lane[1] - lane[0], lane[:, 1].min()
+def along(found, lane):
+    """The lengths of the segments on the road whose ends are both near the lane."""
+    horizon, reach = 420, 14
+    dx, dy = lane[1] - lane[0]
     ends = np.reshape(found, (-1, 2, 2))
     near = abs((ends - lane[0]) @ (dy, -dx)) / np.hypot(dx, dy) <= reach
-    kept = ends[(near & (ends[..., 1] > top - reach)).all(1)]
+    kept = ends[(near & (ends[..., 1] > horizon)).all(1)]
     return np.linalg.norm(kept[:, 1] - kept[:, 0], axis=1)
 
 
@@ -88,7 +89,7 @@ def test_draw_stops_at_the_ends():
 @COPIES
 def test_both_lanes_of_the_road(scale, brightness, suffix):
     found = segments(copy_of(TEST_DATA / "photos/road_lanes.jpg", scale, brightness, suffix))
-    solid, dashed = (along(found, scale * lane, scale * 14) / scale for lane in (SOLID_LANE, DASHED_LANE))
+    solid, dashed = (along(np.divide(found, scale), lane) for lane in (SOLID_LANE, DASHED_LANE))
     assert 1 <= len(solid) <= 4  # a stripe has two edges
     assert solid.max() > 250
     assert 2 <= len(dashed) <= 6
