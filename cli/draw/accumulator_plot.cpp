@@ -78,7 +78,7 @@ cv::Mat plot_accumulator(context& context, image_view<const std::uint64_t> votes
   const line_grid& grid = space.grid();
   const cv::Range bins = reachable_bins(space);
   axis theta = axis_over("theta, in degrees", grid.min_theta * degrees_per_radian,
-                               grid.theta_step * degrees_per_radian, space.angles());
+                         grid.theta_step * degrees_per_radian, space.angles());
   const double intervals = (theta.high - theta.low) / degrees_per_tick;
   if (intervals > 2 && intervals < 7) theta.fixed_step = degrees_per_tick;
   const axis rho = axis_over("rho", space.rho(bins.start), grid.rho_step, bins.size());

@@ -11,7 +11,7 @@ struct axis {
   double low = 0;
   double high = 1;
   double finest_step = 0;  // between ticks
-  double fixed_step = 0;  // between ticks, if not 0
+  double fixed_step = 0;   // between ticks, if not 0
 };
 
 struct legend_entry {

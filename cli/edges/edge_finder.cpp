@@ -51,7 +51,8 @@ blurred_image edge_finder::blur(const frame& input, choices& chosen) {
       chosen.settle("--blur", options_.blur, default_blur(input, defaults_.diagonal_per_blur));
   const bool has_threshold = options_.low || options_.high;
   if (has_threshold && !options_.blur && sigma > surprising_blur) {
-    say(input.path, "--low and --high apply after the blur, which at this size lowers gradients a lot; see --blur");
+    say(input.path,
+        "--low and --high apply after the blur, which at this size lowers gradients a lot; see --blur");
   }
   const unsigned_image image = input_.prepare(
       input, reach_of(sigma), sigma == 0 && has_threshold ? integer_steps::own : integer_steps::widened);

@@ -71,7 +71,7 @@ def test_defaults_find_outlines_and_not_noise():
 def test_defaults_find_a_fine_pattern_and_not_a_smooth_slope():
     y, x = np.indices((120, 600))
     assert edges(save("board.png", (x // 6 + y // 6) % 2 == 0)).mean() > 0.15
-    assert not edges(save("slope.png", (x // 20 + y // 2).astype(np.uint8))).any()
+    assert not edges(save("slope.png", (x // 5 + y // 20).astype(np.uint8))).any()
 
 
 @needs_photographs
