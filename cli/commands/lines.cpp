@@ -28,6 +28,7 @@ constexpr double most_share_of_strongest = 0.5;
 // Without runs to go by, only votes tell a line from the echoes of a stronger one, a few degrees off it.
 constexpr double least_share_without_runs = 0.35;
 
+constexpr double least_default_distance = 5;  // between the two edges of a blurred hairline
 constexpr double fewest_default_votes = 10;
 
 // Among a million lines, chance gives hardly any this many standard deviations more votes than the mean.
@@ -76,7 +77,7 @@ class lines_command final : public command {
     choices chosen;
     voters_ = input_.prepare(input, chosen);
     keep_straight_runs(input, chosen);
-    const double distance = std::ceil(distance_share * diagonal_of(input));
+    const double distance = std::max(least_default_distance, std::ceil(distance_share * diagonal_of(input)));
     const bool chooses_votes = !given.votes && !given.max;
     const hough_lines_options search{
         .grid = voters_.grid.in_radians(),

@@ -80,7 +80,7 @@ bool run_follower::accept(const line& candidate) {
   if (votes < least_share_on_runs * static_cast<double>(candidate.votes)) return false;
   if (length < least_length_on_runs * shortest_run_) return false;
   std::erase_if(free_runs_,
-                [&](const segment& run) { return lies_within(run, std::max(reach, min_distance_ / 2)); });
+                [&](const segment& run) { return lies_within(run, std::max(reach, min_distance_)); });
   return true;
 }
 

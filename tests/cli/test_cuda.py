@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import COINS, SAMPLES, TEST_DATA, gpus, load, muster, noise, save, save_tiff
-from scenes import discs, painted, strokes
+from scenes import discs, painted
 
 pytestmark = pytest.mark.skipif(not gpus(), reason="there is no GPU")
 
@@ -53,7 +53,8 @@ def test_masks_and_pictures(command):
 )
 def test_shapes(command):
     """Small images, as the checker interprets every Canny that the defaults are chosen by."""
-    image = np.maximum(discs([(30, 30, 14)]), strokes([(60, 8, 90, 58), (4, 56, 70, 52)]))[:64, :96]
+    image = discs([(30, 30, 14)])[:64, :96]
+    image[6:56, 62:80] = 190
     save("shapes.png", image)
     save_tiff("floats.tif", image[:60].astype(np.float32) / 7)
     save("mask.png", np.indices(image.shape)[1] < 88)
