@@ -10,21 +10,24 @@ namespace muster::bench {
 namespace {
 
 // OpenCV's lower threshold is always half of its upper one.
-constexpr hough_circles_options options{
+constexpr hough_circles_options timed{
     .min_radius = 10, .max_radius = 50, .low = 75, .high = 150, .min_distance = 20};
 
 // `votes` is OpenCV's param2. Its time grows steeply with the centres that pass it.
 void bench_frame(report& results, cpu_context& cpu, const std::string& work, const cv::Mat& frame,
                  int votes) {
   const list<circle> circles{cpu, circle_capacity};
-  const auto ours = [&] { hough_circles(cpu, view_of<const std::uint8_t>(frame), circles, options); };
+  const auto ours = [&] { hough_circles(cpu, view_of<const std::uint8_t>(frame), circles, timed); };
   ours();
   const std::vector<circle> found = circles.fetch_sync(cpu);
-  require(found == expected_circles(frame, options), "circles on the CPU");
+  require(found == expected_circles(frame, timed), "circles on the CPU");
   std::vector<cv::Vec3f> theirs;
+  constexpr auto min_radius = static_cast<int>(timed.min_radius);
+  constexpr auto max_radius = static_cast<int>(timed.max_radius);
   const auto [time, other] = time_both(ours, "cv::HoughCircles", [&] {
-    cv::HoughCircles(frame, theirs, cv::HOUGH_GRADIENT, 1, options.min_distance, options.high, votes,
-                     static_cast<int>(options.min_radius), static_cast<int>(options.max_radius));
+    cv::HoughCircles(frame, theirs, cv::HOUGH_GRADIENT, 1, timed.min_distance, timed.high,
+                     votes, min_radius,
+                     max_radius);
   });
   results.add(work + ": " + std::to_string(found.size()) + " circles, and OpenCV " +
                   std::to_string(theirs.size()) + " at " + std::to_string(votes) + " votes",
@@ -33,10 +36,10 @@ void bench_frame(report& results, cpu_context& cpu, const std::string& work, con
 
 }  // namespace
 
-std::vector<circle> expected_circles(const cv::Mat& frame, const hough_circles_options& wanted) {
+std::vector<circle> expected_circles(const cv::Mat& frame, const hough_circles_options& options) {
   cpu_context cpu{1};
   const list<circle> circles{cpu, circle_capacity};
-  hough_circles(cpu, view_of<const std::uint8_t>(frame), circles, wanted);
+  hough_circles(cpu, view_of<const std::uint8_t>(frame), circles, options);
   return circles.fetch_sync(cpu);
 }
 

@@ -98,8 +98,7 @@ struct edge_profile {
     const int after = sign * (sums[4] - sums[2]);
     const int bend = larger(2 * sign * (sums[3] - sums[1]) - before - after, 0);
     const int lean = smaller(larger(after - before, -2 * bend), 2 * bend);
-    return nearest_int(static_cast<float>(lean * (steps_per_pixel / 2)) /
-                       static_cast<float>(larger(bend, 1)));
+    return nearest_int(static_cast<float>(lean * steps_per_pixel) / static_cast<float>(larger(2 * bend, 1)));
   }
 };
 

@@ -51,8 +51,8 @@ __global__ void __launch_bounds__(gather_warps* warp_size)
   }
 }
 
-__global__ void __launch_bounds__(vote_tile::threads,
-                                  blocks_to_fill(threads_at_40_registers, vote_tile::threads))
+__global__ void __launch_bounds__(vote_tile::threads_per_block,
+                                  blocks_to_fill(threads_at_40_registers, vote_tile::threads_per_block))
     find_candidates(circle_stages stages, const __grid_constant__ radius_levels levels,
                     const __grid_constant__ level_tiles tiles) {
   __shared__ vote_tile votes;
@@ -130,7 +130,8 @@ void search(const call& call, image_view<const Pixel> image, const circles_job& 
   launch(call, gather_points<Pixel>, {gather_blocks * batch, gather_warps * warp_size}, image, job.stages,
          gather_blocks);
   const level_tiles tiles{job.levels, vote_tile::columns, vote_tile::rows};
-  launch(call, find_candidates, {tiles.count() * batch, vote_tile::threads}, job.stages, job.levels, tiles);
+  launch(call, find_candidates, {tiles.count() * batch, vote_tile::threads_per_block}, job.stages, job.levels,
+         tiles);
   examine_all(call, job, examination::first);
   examine_all(call, job, examination::second);
   rank_and_space_on_gpu(call, job.order, job.stages.found, job.spacing, circle_of_key{}, job.circles);

@@ -18,13 +18,13 @@ class vote_tile {
   static constexpr int strips = 4;
   static constexpr int strip_rows = 22;
   static constexpr int plane_rows = strips * strip_rows + 2;
-  static constexpr int threads = plane_columns * strips;
+  static constexpr int threads_per_block = plane_columns * strips;
 
   static constexpr int columns = plane_columns - 2 * vote_halo;
   static constexpr int rows = plane_rows - 2 * vote_halo;
 
   __device__ void clear() {
-    for (auto cell = static_cast<int>(threadIdx.x); cell < pitch * plane_rows; cell += threads)
+    for (auto cell = static_cast<int>(threadIdx.x); cell < pitch * plane_rows; cell += threads_per_block)
       cells_[cell] = 0;
   }
 
