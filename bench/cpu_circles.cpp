@@ -25,8 +25,7 @@ void bench_frame(report& results, cpu_context& cpu, const std::string& work, con
   constexpr auto min_radius = static_cast<int>(timed.min_radius);
   constexpr auto max_radius = static_cast<int>(timed.max_radius);
   const auto [time, other] = time_both(ours, "cv::HoughCircles", [&] {
-    cv::HoughCircles(frame, theirs, cv::HOUGH_GRADIENT, 1, timed.min_distance, timed.high,
-                     votes, min_radius,
+    cv::HoughCircles(frame, theirs, cv::HOUGH_GRADIENT, 1, timed.min_distance, timed.high, votes, min_radius,
                      max_radius);
   });
   results.add(work + ": " + std::to_string(found.size()) + " circles, and OpenCV " +

@@ -1,7 +1,7 @@
 #pragma once
 
-// From a centre that is right to about a cell, to one that is near enough for a fit. It goes by the edge
-// points' places, which are far more exact than their directions. examiner.hpp says what a Team is.
+// From a centre that is right to about a cell, to one that is near enough for a fit. It goes mainly by the
+// edge points' places, which are far more exact than their directions. examiner.hpp says what a Team is.
 
 #include <cstdint>
 
@@ -27,11 +27,10 @@ class centre_search {
   // enough of 32 directions.
   MUSTER_HOST_DEVICE bool is_surrounded(const outline& circle) {
     constexpr int sectors = 32;
-    constexpr float half_width_in_cells = 1.25F;
     int* points = team_.counters();
     team_.clear(points, sectors);
     team_.for_each_point(
-        ring{circle.x, circle.y, circle.radius, times(cell_side_, half_width_in_cells), search_sine},
+        voters(circle),
         [&](const spoke& point, std::uint64_t&) {
           team_.add(points + sector_of({point.x, point.y}, sectors), 1);
         },
@@ -40,6 +39,26 @@ class centre_search {
     int covered = 0;
     for (int sector = 0; sector < sectors; ++sector) covered += points[sector] >= needed ? 1 : 0;
     return covered >= static_cast<int>(times(min_score_, float{sectors}));
+  }
+
+  // Moves the centre to where the normals cross. Among many concentric circles the spokes' lengths agree at
+  // wrong places too, so close_in must start nearer than the votes of a large level can tell.
+  MUSTER_HOST_DEVICE void aim(outline& circle) {
+    constexpr float smallest_cell = 4;
+    if (cell_side_ < smallest_cell) return;
+    fit_sums sums{};
+    team_.for_each_point(
+        voters(circle),
+        [&](const spoke& point, std::uint64_t&) {
+          sums.add({point.y, -point.x},
+                   times(point.cross, static_cast<float>(2 * point.polarity - 1) / unit_length));
+        },
+        ignore_astray{});
+    team_.sum(sums.sum);
+    const fit_step step = solve(sums);
+    if (std::abs(step.x) + std::abs(step.y) > cell_side_) return;
+    circle.x += step.x;
+    circle.y += step.y;
   }
 
   // Moves the centre to where the spokes' lengths agree best, by steps that halve until they suit the
@@ -63,6 +82,11 @@ class centre_search {
   static constexpr float search_sine = 0.34F;
   static constexpr int reach_in_steps = 4;
   static constexpr int bins_per_step = 2;
+
+  [[nodiscard]] MUSTER_HOST_DEVICE ring voters(const outline& circle) const {
+    constexpr float half_width_in_cells = 1.25F;
+    return {circle.x, circle.y, circle.radius, times(cell_side_, half_width_in_cells), search_sine};
+  }
 
   // Place 0 is the middle, so that it wins a tie.
   MUSTER_HOST_DEVICE static constexpr int across(int place) { return (place + 1) % 3 - 1; }

@@ -79,7 +79,9 @@ class examiner {
                   middle_of(candidate_.row, candidate_.lean_y), level_.radius, 0,
                   larger(times(level_.radius, rules_.tolerance), tight_tolerance)};
     centre_search search{team_, level_.cell_side, rules_.min_score};
-    if (!search.is_surrounded(rough) || !search.close_in(rough)) return;
+    if (!search.is_surrounded(rough)) return;
+    search.aim(rough);
+    if (!search.close_in(rough)) return;
     outline exact = rough;
     exact.tolerance = tight_tolerance;
     const bool has_both = rough.tolerance > tight_tolerance;
@@ -130,8 +132,9 @@ class examiner {
       outline view = circle;
       if (is_wide) view.tolerance = times(view.tolerance, first_view);
       fit_sums sums{};
-      for_each_on(team_, view,
-                  [&](const spoke& point, std::uint64_t&) { sums.add(point, view.error_of(point)); });
+      for_each_on(team_, view, [&](const spoke& point, std::uint64_t&) {
+        sums.add({point.x, point.y}, view.error_of(point));
+      });
       team_.sum(sums.sum);
       const fit_step step = solve(sums);
       const float distance = std::abs(step.x) + std::abs(step.y) + std::abs(step.radius);

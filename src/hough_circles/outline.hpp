@@ -51,9 +51,10 @@ struct fit_sums {
 
   std::int64_t sum[terms];
 
-  MUSTER_HOST_DEVICE void add(const spoke& point, float point_error) {
-    const int whole_x = nearest_int(times(point.x, direction_scale));
-    const int whole_y = nearest_int(times(point.y, direction_scale));
+  // A step of the centre takes its part along `unit` off the error.
+  MUSTER_HOST_DEVICE void add(offset unit, float point_error) {
+    const int whole_x = nearest_int(times(unit.x, direction_scale));
+    const int whole_y = nearest_int(times(unit.y, direction_scale));
     const int whole_error = nearest_int(times(point_error, error_scale));
     sum[xx] += whole_x * whole_x;
     sum[xy] += whole_x * whole_y;

@@ -27,14 +27,19 @@ struct spoke {
   float x;  // its direction from the centre, of length 1
   float y;
   int polarity;  // 1 if the outside is the brighter, else 0
+  float cross;   // of its offset and its normal
 };
+
+MUSTER_HOST_DEVICE inline float cross_of(edge_point point, offset at) {
+  return times(at.x, static_cast<float>(point.normal_y)) - times(at.y, static_cast<float>(point.normal_x));
+}
 
 MUSTER_HOST_DEVICE inline spoke spoke_of(edge_point point, offset at) {
   const float length = std::sqrt(times(at.x, at.x) + times(at.y, at.y));
   const float inverse = 1 / length;
   const float outward =
       times(at.x, static_cast<float>(point.normal_x)) + times(at.y, static_cast<float>(point.normal_y));
-  return {length, times(at.x, inverse), times(at.y, inverse), outward > 0 ? 1 : 0};
+  return {length, times(at.x, inverse), times(at.y, inverse), outward > 0 ? 1 : 0, cross_of(point, at)};
 }
 
 struct ignore_astray {
@@ -82,9 +87,7 @@ class ring {
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE bool is_faced_by(edge_point point, offset at) const {
-    const float cross =
-        times(at.x, static_cast<float>(point.normal_y)) - times(at.y, static_cast<float>(point.normal_x));
-    return squared(cross) <= times(max_cross_squared_, squared(at.x) + squared(at.y));
+    return squared(cross_of(point, at)) <= times(max_cross_squared_, squared(at.x) + squared(at.y));
   }
 
   // For the CPU, which asks those two of a vector of points at a time.

@@ -148,6 +148,7 @@ void sort(const edge_point* points, int count, const ring& area, offset start, s
     const auto length = hn::Sqrt(squared);
     const auto inverse = hn::Div(hn::Set(floats, 1), length);
     const auto outward = hn::Gt(hn::Add(hn::Mul(x, normal_x), hn::Mul(y, normal_y)), hn::Zero(floats));
+    hn::StoreU(cross, floats, &sorted.cross[first]);
     hn::StoreU(length, floats, &sorted.length[first]);
     hn::StoreU(hn::Mul(x, inverse), floats, &sorted.x[first]);
     hn::StoreU(hn::Mul(y, inverse), floats, &sorted.y[first]);

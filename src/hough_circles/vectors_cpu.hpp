@@ -53,9 +53,10 @@ struct sorted_points {
   std::array<float, square_pixels> x;
   std::array<float, square_pixels> y;
   std::array<std::int32_t, square_pixels> polarity;
+  std::array<float, square_pixels> cross;
 
   [[nodiscard]] spoke spoke_at(int index) const {
-    return {length[index], x[index], y[index], polarity[index]};
+    return {length[index], x[index], y[index], polarity[index], cross[index]};
   }
 };
 

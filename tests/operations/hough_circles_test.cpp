@@ -247,6 +247,13 @@ TEST_P(HoughCircles, LargeRangeOfRadii) {
             {.min_radius = 5, .max_radius = 400}));
 }
 
+TEST(HoughCirclesOnCpu, EveryRingOfADenseTarget) {
+  cpu_context cpu;
+  std::vector<figure> rings;
+  for (int ring = 68; ring > 1; --ring) rings.push_back({500, 500, 7.0 * ring, 255.0 * (ring % 2)});
+  EXPECT_TRUE(finds(cpu, 1000, 1000, rings, {.max_radius = 500}));
+}
+
 TEST(HoughCirclesOnCpu, ARadiusOfTwoThousand) {
   cpu_context cpu;
   EXPECT_TRUE(finds(cpu, 4100, 3300, {{2050.3, 2040.6, 2020.4}},

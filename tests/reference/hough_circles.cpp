@@ -59,7 +59,7 @@ struct sighting {
   std::size_t index;
   bool faces;
   int polarity;
-  float dx, dy, length, unit_x, unit_y, error;
+  float dx, dy, length, unit_x, unit_y, error, miss;
 };
 
 std::vector<sighting> near(const std::vector<edge>& edges, const shape& from, float half_width, float sine) {
@@ -80,7 +80,8 @@ std::vector<sighting> near(const std::vector<edge>& edges, const shape& from, fl
     const float length = std::sqrt(squared);
     result.push_back({index, square(dx * normal_y - dy * normal_x) <= square(sine * 127) * squared, polarity,
                       dx, dy, length, dx * (1 / length), dy * (1 / length),
-                      length - (from.radius + real(2 * polarity - 1) * from.edge_offset)});
+                      length - (from.radius + real(2 * polarity - 1) * from.edge_offset),
+                      (dx * normal_y - dy * normal_x) * (real(2 * polarity - 1) / 127)});
   }
   return result;
 }
@@ -237,9 +238,9 @@ struct candidate {
   }
 
   // The least-squares change of x, y and the radius.
-  [[nodiscard]] std::optional<std::array<float, 3>> correction(const shape& circle) const {
+  static std::optional<std::array<float, 3>> correction(const std::vector<sighting>& sightings) {
     std::vector<std::array<std::int64_t, 4>> rows;
-    for (const sighting& seen : along(edges, circle)) {
+    for (const sighting& seen : sightings) {
       if (seen.faces)
         rows.push_back(
             {nearest(seen.unit_x * 1024), nearest(seen.unit_y * 1024), nearest(seen.error * 64), 1});
@@ -259,11 +260,22 @@ struct candidate {
              static_cast<float>((mean(2) - x * mean(0) - y * mean(1)) / 64)}};
   }
 
+  // To where the normals cross.
+  void aim(shape& circle) const {
+    std::vector<sighting> turned = near(edges, circle, band.cell * 1.25F, 0.34F);
+    for (sighting& seen : turned)
+      std::tie(seen.unit_x, seen.unit_y, seen.error) = std::tuple{seen.unit_y, -seen.unit_x, seen.miss};
+    const auto [dx, dy, swirl] = correction(turned).value_or(std::array<float, 3>{});
+    if (band.cell < 4 || std::abs(dx) + std::abs(dy) > band.cell) return;
+    circle.x += dx;
+    circle.y += dy;
+  }
+
   [[nodiscard]] bool fit(shape& circle, bool is_rough) const {
     for (int round = 0; round < 4; ++round) {
       const bool is_wide = is_rough && round == 0;
-      const auto change = correction(
-          {circle.x, circle.y, circle.radius, circle.edge_offset, circle.tolerance * (is_wide ? 1.75F : 1)});
+      const auto change = correction(along(edges, {circle.x, circle.y, circle.radius, circle.edge_offset,
+                                                   circle.tolerance * (is_wide ? 1.75F : 1)}));
       if (!change) return false;
       const auto [dx, dy, growth] = *change;
       const float distance = std::abs(dx) + std::abs(dy) + std::abs(growth);
@@ -322,7 +334,9 @@ struct candidate {
       return best;
     };
     shape rough{x, y, band.radius, 0, std::max(band.radius * static_cast<float>(options.tolerance), tight)};
-    if (!is_surrounded(rough) || !close_in(rough)) return;
+    if (!is_surrounded(rough)) return;
+    aim(rough);
+    if (!close_in(rough)) return;
     shape exact{rough.x, rough.y, rough.radius, 0, tight};
     if (rough.tolerance > tight && close_in(exact) && try_radii(exact, false) >= 1) return;
     try_radii(rough, true);
