@@ -1,9 +1,18 @@
 // Promises 2 and 3 over several operations, each fed by the one before.
 
+#include <algorithm>
+#include <numbers>
+
+#include "muster/blur.hpp"
+#include "muster/canny.hpp"
+#include "muster/hough_lines.hpp"
+#include "reference/edges.hpp"
+#include "reference/lines.hpp"
 #include "reference/reference.hpp"
 #include "support/backends.hpp"
 #include "support/either.cuh"
 #include "support/expect.hpp"
+#include "support/photographs.hpp"
 #include "support/streams.hpp"
 
 namespace muster::tests {
@@ -34,10 +43,30 @@ struct vote_for_column {
 
 const std::vector<double> level_edges{0, 1, 100, 255};
 
-// Every operation in a row. Only the first list can overflow.
-class chain {
+gray dots(int count) {
+  gray pixels{width, height};
+  random_numbers random{1};
+  for (int dot = 0; dot < count; ++dot) {
+    pixels.pixels[random.below(pixels.pixels.size())] = static_cast<std::uint8_t>(50 + random.below(200));
+  }
+  return pixels;
+}
+
+gray part_of(const gray& whole, int left, int top) {
+  gray part{width, height};
+  for (int y = 0; y < height; ++y) std::copy_n(&whole.at(left, top + y), width, &part.at(0, y));
+  return part;
+}
+
+// Each chain has a usual frame, a blank one, one that overflows its first list, and a quiet one.
+constexpr std::size_t overflowing_frame = 2;
+
+// From corners to the user's votes. Only the first list can overflow.
+class corner_chain {
  public:
-  explicit chain(context& context) : context_(context) {}
+  explicit corner_chain(context& context) : context_(context) {}
+
+  static std::vector<gray> frames() { return {dots(300), dots(0), dots(2000), dots(20)}; }
 
   void load(const gray& pixels) const { upload(context_, pixels.view(), frame_); }
 
@@ -82,54 +111,111 @@ class chain {
   bin_counts columns_{context_, width};
 };
 
-gray dots(int count) {
-  gray pixels{width, height};
-  random_numbers random{1};
-  for (int dot = 0; dot < count; ++dot) {
-    pixels.pixels[random.below(pixels.pixels.size())] = static_cast<std::uint8_t>(50 + random.below(200));
+// Photograph, blur, edges, points, lines.
+class line_chain {
+ public:
+  explicit line_chain(context& context) : context_(context) {}
+
+  static std::vector<gray> frames() {
+    const gray camera = photograph("camera");
+    return {part_of(camera, 230, 300), dots(0), noise<std::uint8_t>(width, height, 256),
+            part_of(camera, 0, 110)};
   }
-  return pixels;
-}
+
+  void load(const gray& pixels) const { upload(context_, pixels.view(), frame_); }
+
+  void enqueue() const {
+    gaussian_blur(context_, frame_, blurred_, {.sigma = sigma});
+    canny(context_, blurred_, edges_, edge_options);
+    select(context_, edges_, points_, above(0));
+    hough_lines(context_, points_, frame_.extent(), lines_,
+                {.grid = grid, .threshold = threshold, .count = best_count});
+  }
+
+  void expect_results(const gray& pixels, bool overflows) const {
+    std::vector<point> points = reference::points_of(reference::canny(
+        reference::gaussian_blur(pixels, sigma), edge_options.low, edge_options.high, edge_options.norm));
+    ASSERT_EQ(points.size() > point_capacity, overflows) << points.size() << " points";
+    if (overflows) points.resize(point_capacity);
+    std::vector<line> expected =
+        reference::line_peaks(reference::line_votes(points, frame_.extent(), grid), grid, threshold);
+    ASSERT_EQ(expected.empty(), pixels.pixels == dots(0).pixels);
+    if (expected.size() > best_count) expected.resize(best_count);
+
+    const partial_list<line> lines = lines_.fetch_partial_sync(context_);
+    EXPECT_TRUE(same_items(lines.items, expected));
+    EXPECT_EQ(lines.incomplete, overflows);
+  }
+
+ private:
+  static constexpr double sigma = 1;
+  static constexpr canny_options edge_options{};
+  static constexpr int point_capacity = 1500;
+  static constexpr line_grid grid{.theta_step = std::numbers::pi / 30};
+  static constexpr int threshold = 15;
+
+  context& context_;
+  image<std::uint8_t> frame_{context_, {width, height}};
+  image<std::uint8_t> blurred_{context_, {width, height}};
+  image<std::uint8_t> edges_{context_, {width, height}};
+  list<point> points_{context_, point_capacity};
+  list<line> lines_{context_, best_count};
+};
 
 // A flag that one run sets must not outlast the next.
-template <class Run>
-void expect_right_on_changing_data(const chain& stages, const Run& run) {
-  for (const int count : {300, 0, 2000, 20}) {
-    SCOPED_TRACE(testing::Message() << count << " dots");
-    const gray pixels = dots(count);
-    stages.load(pixels);
+template <class Chain, class Run>
+void expect_right_on_changing_data(const Chain& stages, const Run& run) {
+  const std::vector<gray> frames = Chain::frames();
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    SCOPED_TRACE(testing::Message() << "frame " << index);
+    stages.load(frames[index]);
     run();
-    stages.expect_results(pixels, count == 2000);
+    stages.expect_results(frames[index], index == overflowing_frame);
   }
 }
 
 MUSTER_BACKEND_SUITE(Chain);
 
 TEST_P(Chain, OverflowMarksEveryLaterStage) {
-  const chain stages{context()};
-  expect_right_on_changing_data(stages, [&] { stages.enqueue(); });
+  const corner_chain corners{context()};
+  expect_right_on_changing_data(corners, [&] { corners.enqueue(); });
+  const line_chain lines{context()};
+  expect_right_on_changing_data(lines, [&] { lines.enqueue(); });
 }
 
 #ifdef __CUDACC__
 
+template <class Chain>
+void expect_one_graph(cuda_context& gpu) {
+  const Chain stages{gpu};
+  stages.load(dots(1));
+  stages.enqueue();
+  const graph captured{gpu, [&] { stages.enqueue(); }};
+  expect_right_on_changing_data(stages, [&] { captured.replay(); });
+}
+
+template <class Chain>
+void expect_no_wait(cuda_context& gpu) {
+  const Chain stages{gpu};
+  stages.load(dots(1));
+  stages.enqueue();
+  const gray pixels = Chain::frames().front();
+  stages.load(pixels);
+  EXPECT_TRUE(returns_while_blocked(gpu, [&] { stages.enqueue(); }));
+  stages.expect_results(pixels, false);
+}
+
 using CudaChain = cuda_test;
 
 TEST_F(CudaChain, ReplaysAsOneGraph) {
-  const chain stages{gpu()};
-  stages.load(dots(1));
-  stages.enqueue();
-  const graph captured{gpu(), [&] { stages.enqueue(); }};
-  expect_right_on_changing_data(stages, [&] { captured.replay(); });
+  expect_one_graph<corner_chain>(gpu());
+  expect_one_graph<line_chain>(gpu());
 }
 
 TEST_F(CudaChain, ReturnsWhileItsStreamIsBlocked) {
   if (!launches_are_asynchronous()) GTEST_SKIP() << "even a plain launch waits here";
-  const chain stages{gpu()};
-  stages.load(dots(1));
-  stages.enqueue();
-  stages.load(dots(300));
-  EXPECT_TRUE(returns_while_blocked(gpu(), [&] { stages.enqueue(); }));
-  stages.expect_results(dots(300), false);
+  expect_no_wait<corner_chain>(gpu());
+  expect_no_wait<line_chain>(gpu());
 }
 
 #endif

@@ -55,7 +55,7 @@ TEST_P(ErrorsFirst, WrongMemory) {
   if (input().is_view()) {
     expect_refusal(code, "input", [&](arguments& call) { call.input_memory = other_memory(); });
   }
-  if (input().has_rows()) {
+  if (input().has_mask()) {
     expect_refusal(code, "mask",
                    [&](arguments& call) { call.mask = {call.mask.data(), other_memory(), call.size}; });
   }
@@ -71,6 +71,15 @@ TEST_P(ErrorsFirst, BadOutput) {
   if (output().is_list()) {
     expect_refusal(code, "null states", [](arguments& call) { call.output_states = nullptr; });
   }
+  if (!output().is_image()) return;
+  expect_refusal(code, "narrow", [](arguments& call) { --call.capacity; });
+  expect_refusal(code, "short", [](arguments& call) { --call.channels; });
+  expect_refusal(code, "tall", [](arguments& call) { ++call.channels; });
+  expect_refusal(code, "rows that overlap", [](arguments& call) { call.output_row_stride /= 2; });
+  if (output().type.alignment > 1) {
+    expect_refusal(code, "misaligned rows", [](arguments& call) { ++call.output_row_stride; });
+    expect_refusal(code, "misaligned frames", [](arguments& call) { ++call.output_frame_stride; });
+  }
 }
 
 TEST_P(ErrorsFirst, BadInput) {
@@ -78,6 +87,8 @@ TEST_P(ErrorsFirst, BadInput) {
   expect_refusal(code, "negative size", [](arguments& call) { call.length = call.size.width = -1; });
   if (input().has_rows()) {
     expect_refusal(code, "negative height", [](arguments& call) { call.size.height = -1; });
+  }
+  if (input().has_mask()) {
     expect_refusal(code, "narrow mask", [](arguments& call) { call.mask = call.mask.crop(0, 0, 39, 30); });
     expect_refusal(code, "short mask", [](arguments& call) { call.mask = call.mask.crop(0, 0, 40, 29); });
     expect_refusal(code, "mask with a frame too many", [](arguments& call) {
@@ -102,10 +113,16 @@ TEST_P(ErrorsFirst, BadInput) {
 TEST_P(ErrorsFirst, SizeLimits) {
   constexpr error_code code = error_code::too_large;
   if (input().has_rows()) {
-    expect_refusal(code, "width", [](arguments& call) { call.size = {max_side + 1, 1, 2}; });
-    expect_refusal(code, "height", [](arguments& call) { call.size = {1, max_side + 1, 2}; });
+    // With one row repeated, and no mask, the size is the only fault.
+    const auto resize = [](arguments& call, extent size) {
+      call.size = size;
+      call.row_stride = call.frame_stride = 0;
+      call.mask = {};
+    };
+    expect_refusal(code, "width", [&](arguments& call) { resize(call, {input().longest_side + 1, 1, 2}); });
+    expect_refusal(code, "height", [&](arguments& call) { resize(call, {1, input().longest_side + 1, 2}); });
     expect_refusal(code, "area", [](arguments& call) { call.size = {1 << 20, 1 << 20, 2}; });
-  } else {
+  } else if (input().kind != input_kind::counts) {
     expect_refusal(code, "length", [](arguments& call) { call.length = max_items + 1; });
     expect_refusal(code, "length that overflows in bytes", [](arguments& call) { call.length = INT64_MAX; });
   }
@@ -130,6 +147,9 @@ TEST_P(OverlapFirst, OutputOnTopOfAnInput) {
   if (input().is_view()) {
     expect_refusal(code, "output on the input", [](arguments& call) { call.output = call.input + 16; });
   }
+  if (output().is_image()) {
+    expect_refusal(code, "in place", [](arguments& call) { call.output = call.input; });
+  }
   if (input().is_view() && output().is_list()) {
     expect_refusal(code, "states on the input",
                    [](arguments& call) { call.output_states = reinterpret_cast<list_state*>(call.input); });
@@ -137,11 +157,26 @@ TEST_P(OverlapFirst, OutputOnTopOfAnInput) {
   if (input().kind == input_kind::list && output().is_list()) {
     expect_refusal(code, "states on states", [](arguments& call) { call.output_states = call.input_states; });
   }
-  if (input().has_rows()) {
+  if (input().has_mask()) {
     expect_refusal(code, "mask on the output", [](arguments& call) {
       call.mask = {reinterpret_cast<const std::uint8_t*>(call.output), call.output_memory, {40, 30}, 0};
     });
   }
+}
+
+using OverlapWithItself = errors_test;
+
+bool fills_an_image(const operation& subject) { return subject.output.is_image(); }
+
+INSTANTIATE_TEST_SUITE_P(, OverlapWithItself, testing::ValuesIn(pairings(all_backends, fills_an_image)),
+                         testing::PrintToStringParamName());
+
+TEST_P(OverlapWithItself, OutputPixelsThatShareMemory) {
+  constexpr error_code code = error_code::overlap;
+  expect_refusal(code, "one row", [](arguments& call) { call.output_row_stride = 0; });
+  expect_refusal(code, "one frame", [](arguments& call) { call.output_frame_stride = 0; });
+  expect_refusal(code, "frames that share a row",
+                 [](arguments& call) { call.output_frame_stride -= call.output_row_stride; });
 }
 
 }  // namespace

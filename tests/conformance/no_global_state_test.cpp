@@ -21,17 +21,17 @@ testing::AssertionResult conforms_repeatedly(backend which, const operation& sub
 }
 
 TEST_P(NoGlobalState, TwoThreadsEachGetWhatTheyGetAlone) {
-  auto other = std::async(std::launch::async, [pair = GetParam()] {
-    return conforms_repeatedly(pair.which, *pair.subject, {.size = {150, 90}, .seed = 2});
+  auto other = std::async(std::launch::async, [pair = GetParam(), size = scaled({150, 90})] {
+    return conforms_repeatedly(pair.which, *pair.subject, {.size = size, .seed = 2});
   });
-  EXPECT_TRUE(conforms_repeatedly(GetParam().which, subject(), {.size = {91, 70, 2}, .seed = 3}));
+  EXPECT_TRUE(conforms_repeatedly(GetParam().which, subject(), {.size = scaled({91, 70, 2}), .seed = 3}));
   EXPECT_TRUE(other.get());
 }
 
 TEST_P(NoGlobalState, TwoContextsTakeTurnsWithoutWaiting) {
   const std::unique_ptr<muster::context> other = make_context(GetParam().which);
-  const trial first{context(), subject(), {.size = {150, 90}, .seed = 2}};
-  const trial second{*other, subject(), {.size = {91, 70, 2}, .seed = 3}};
+  const trial first{context(), subject(), {.size = scaled({150, 90}), .seed = 2}};
+  const trial second{*other, subject(), {.size = scaled({91, 70, 2}), .seed = 3}};
   first.run();
   second.run();
   EXPECT_TRUE(first.matches_reference());
@@ -39,8 +39,9 @@ TEST_P(NoGlobalState, TwoContextsTakeTurnsWithoutWaiting) {
 }
 
 TEST_P(NoGlobalState, WarmCallDoesNotGrowScratchWhateverTheData) {
-  trial attempt{
-      context(), subject(), {.size = {150, 60}, .fill = content::no_hit, .input_list = history::empty}};
+  trial attempt{context(),
+                subject(),
+                {.size = scaled({150, 60}), .fill = content::no_hit, .input_list = history::empty}};
   attempt.run();
   const std::size_t warm = context().scratch_bytes();
   for (const content fill : {content::noise, content::all_hit}) {

@@ -11,11 +11,11 @@ namespace {
 constexpr std::array gpu_only{backend::cuda};
 MUSTER_CONFORMANCE_SUITE(NoRoundTrip, gpu_only, any_operation);
 
-constexpr scene two_frames{.size = {160, 70, 2}};
+scene two_frames(const operation& subject) { return {.size = subject.scaled({160, 70, 2})}; }
 
 TEST_P(NoRoundTrip, ReturnsWhileItsStreamIsBlocked) {
   if (!launches_are_asynchronous()) GTEST_SKIP() << "even a plain launch waits here";
-  trial attempt{gpu(), subject(), two_frames};
+  trial attempt{gpu(), subject(), two_frames(subject())};
   attempt.run();
   attempt.load(content::noise, 2);
   gpu().sync();
@@ -25,7 +25,7 @@ TEST_P(NoRoundTrip, ReturnsWhileItsStreamIsBlocked) {
 }
 
 TEST_P(NoRoundTrip, GraphReplaysOnNewData) {
-  trial attempt{gpu(), subject(), two_frames};
+  trial attempt{gpu(), subject(), two_frames(subject())};
   attempt.run();
   attempt.reset_output();
   const graph captured{gpu(), [&] { attempt.run(); }};
@@ -46,12 +46,12 @@ TEST_P(NoRoundTrip, GraphReplaysOnNewData) {
 }
 
 TEST_P(NoRoundTrip, ColdCaptureIsRefusedOnlyIfScratchMustGrow) {
-  const trial rehearsal{gpu(), subject(), two_frames};
+  const trial rehearsal{gpu(), subject(), two_frames(subject())};
   rehearsal.run();
   const bool needs_scratch = gpu().scratch_bytes() > 0;
 
   const std::unique_ptr<cuda_context> cold = make_context_with_own_stream();
-  const trial attempt{*cold, subject(), two_frames};
+  const trial attempt{*cold, subject(), two_frames(subject())};
   if (needs_scratch) {
     EXPECT_ERROR(capture, graph{*cold, [&] { attempt.run(); }});
     EXPECT_TRUE(attempt.output_is_untouched());
@@ -68,7 +68,7 @@ TEST_P(NoRoundTrip, GraphSurvivesLaterGrowth) {
   trial attempt{gpu(), subject(), {.mask = masking::shared}};
   attempt.run();
   const graph captured{gpu(), [&] { attempt.run(); }};
-  ASSERT_TRUE(conforms({.size = {200, 150, 3}}));
+  ASSERT_TRUE(conforms({.size = scaled({200, 150, 3})}));
 
   // This could take the place of the outgrown block, had that been freed.
   const bytes filler(gpu().scratch_bytes() / 8, poison);

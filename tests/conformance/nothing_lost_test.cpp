@@ -6,14 +6,14 @@ namespace muster::tests {
 namespace {
 
 bool fills_a_list(const operation& subject) { return subject.output.is_list(); }
-bool reads_a_list(const operation& subject) { return subject.input.kind == input_kind::list; }
+bool reads_an_earlier_result(const operation& subject) { return subject.input.has_history(); }
 
 MUSTER_CONFORMANCE_SUITE(NothingLost, all_backends, fills_a_list);
 
 TEST_P(NothingLost, ShortListKeepsTheFirstItemsAndTheTrueCount) {
   scene setting{.size = {190, 61}};
   const std::int64_t count = trial{context(), subject(), setting}.expected_count();
-  ASSERT_GT(count, 100);
+  ASSERT_GT(count, 40);
   for (const std::int64_t capacity :
        {std::int64_t{0}, std::int64_t{1}, std::int64_t{33}, count / 2, count - 1, count, count + 1}) {
     setting.capacity = capacity;
@@ -23,20 +23,23 @@ TEST_P(NothingLost, ShortListKeepsTheFirstItemsAndTheTrueCount) {
 
 TEST_P(NothingLost, BusyFrameDoesNotCrowdOutTheNext) {
   for (const std::int64_t capacity : {0, 21}) {
-    ASSERT_TRUE(conforms({.size = {67, 45, 4}, .fill = content::busy_and_idle, .capacity = capacity}));
-    ASSERT_TRUE(conforms({.size = {67, 45, 3}, .capacity = capacity}));
+    ASSERT_TRUE(
+        conforms({.size = scaled({67, 45, 4}), .fill = content::busy_and_idle, .capacity = capacity}));
+    ASSERT_TRUE(conforms({.size = scaled({67, 45, 3}), .capacity = capacity}));
   }
 }
 
 TEST_P(NothingLost, LargeInputOverflowsMidway) {
-  EXPECT_TRUE(conforms({.size = {1000, 600}, .capacity = 20'011}));
+  scene setting{.size = scaled({1000, 600})};
+  setting.capacity = trial{context(), subject(), setting}.expected_count() / 3;
+  EXPECT_TRUE(conforms(setting));
 }
 
-MUSTER_CONFORMANCE_SUITE(NothingLostDownstream, all_backends, reads_a_list);
+MUSTER_CONFORMANCE_SUITE(NothingLostDownstream, all_backends, reads_an_earlier_result);
 
 TEST_P(NothingLostDownstream, OnlyFramesFedATruncatedListAreIncomplete) {
   for (const history past : {history::overflowed, history::incomplete, history::full, history::empty}) {
-    ASSERT_TRUE(conforms({.size = {67, 45, 3}, .input_list = past}));
+    ASSERT_TRUE(conforms({.size = scaled({67, 45, 3}), .input_list = past}));
   }
 }
 

@@ -15,12 +15,12 @@ MUSTER_CONFORMANCE_SUITE(SameBytes, all_backends, any_operation);
 TEST_P(SameBytes, AtEveryDensity) {
   for (const content fill :
        {content::noise, content::sparse, content::no_hit, content::one_hit, content::all_hit}) {
-    ASSERT_TRUE(conforms({.size = {211, 97}, .fill = fill}));
+    ASSERT_TRUE(conforms({.size = scaled({211, 97}), .fill = fill}));
   }
 }
 
 TEST_P(SameBytes, OnEveryRun) {
-  trial attempt{context(), subject(), {.size = {160, 70, 2}}};
+  trial attempt{context(), subject(), {.size = scaled({160, 70, 2})}};
   for (int run = 0; run < 4; ++run) {
     attempt.reset_output();
     attempt.run();
@@ -37,7 +37,7 @@ void fill_scratch(context& context, std::byte value) {
 }
 
 TEST_P(SameBytes, WhateverTheScratchHeld) {
-  trial attempt{context(), subject(), {.size = {160, 70, 2}}};
+  trial attempt{context(), subject(), {.size = scaled({160, 70, 2})}};
   attempt.run();
   for (const int value : {0xFF, 0x41, 0x00}) {
     fill_scratch(context(), static_cast<std::byte>(value));
@@ -48,7 +48,7 @@ TEST_P(SameBytes, WhateverTheScratchHeld) {
 }
 
 TEST_P(SameBytes, OnALargeInputWithinItsScratchLimit) {
-  const extent size{1543, 1381};
+  const extent size = scaled({1543, 1381});
   ASSERT_TRUE(conforms({.size = size}));
   if (const auto limit = subject().scratch_bytes_per_item) {
     EXPECT_LE(static_cast<double>(context().scratch_bytes()), *limit * static_cast<double>(item_count(size)));
@@ -56,22 +56,22 @@ TEST_P(SameBytes, OnALargeInputWithinItsScratchLimit) {
 }
 
 TEST_P(SameBytes, OnALargeUnalignedMaskedBatch) {
-  EXPECT_TRUE(conforms({.size = {701, 433, 3},
+  EXPECT_TRUE(conforms({.size = scaled({701, 433, 3}),
                         .fill = content::sparse,
                         .input = {.offset = 3, .row_padding = 6},
                         .mask = masking::per_frame,
                         .mask_layout = {.offset = 5, .row_padding = 1},
-                        .output_offset = 1}));
+                        .output = {.offset = 1, .row_padding = 3}}));
 }
 
 MUSTER_BACKEND_SUITE(SharedContext);
 
 TEST_P(SharedContext, NoOperationDisturbsTheNext) {
   for (const operation& subject : all_operations()) {
-    EXPECT_TRUE(conforms(context(), subject, {.size = {131, 83}}));
+    EXPECT_TRUE(conforms(context(), subject, {.size = subject.scaled({131, 83})}));
   }
   for (auto subject = all_operations().rbegin(); subject != all_operations().rend(); ++subject) {
-    EXPECT_TRUE(conforms(context(), *subject, {.size = {90, 41, 2}, .seed = 2}));
+    EXPECT_TRUE(conforms(context(), *subject, {.size = subject->scaled({90, 41, 2}), .seed = 2}));
   }
 }
 
@@ -100,7 +100,8 @@ TEST_P(InstructionSets, AllGiveTheSameBytes) {
         ASSERT_TRUE(conforms({.size = {width, 12},
                               .input = {.fenced = fenced},
                               .mask = width % 2 == 0 ? masking::shared : masking::none,
-                              .mask_layout = {.fenced = fenced}}));
+                              .mask_layout = {.fenced = fenced},
+                              .output = {.fenced = fenced}}));
       }
     }
   }

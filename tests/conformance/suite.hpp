@@ -38,6 +38,7 @@ class conformance_test : public context_test, public testing::WithParamInterface
   void SetUp() override { open(GetParam().which); }
 
   [[nodiscard]] static const operation& subject() { return *GetParam().subject; }
+  [[nodiscard]] static extent scaled(extent size) { return subject().scaled(size); }
 
   [[nodiscard]] testing::AssertionResult conforms(const scene& setting) const {
     return tests::conforms(context(), subject(), setting);

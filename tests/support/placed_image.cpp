@@ -3,9 +3,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <iterator>
 #include <system_error>
 
 #include "support/picture.hpp"
@@ -91,23 +93,51 @@ void placed_image::open_pages(std::byte* row) const {
   std::memset(first, std::to_integer<int>(poison), length);
 }
 
+// Where each row starts in the storage, in raster order.
+std::vector<std::int64_t> placed_image::row_places() const {
+  std::vector<std::int64_t> places;
+  if (row_bytes_ == 0) return places;
+  for (int frame = 0; frame < view_.batch(); ++frame) {
+    for (int y = 0; y < view_.height(); ++y) places.push_back(view_.row(y, frame) - storage_.data());
+  }
+  return places;
+}
+
 void placed_image::write(std::span<const std::byte> packed) {
   if (packed.empty()) return;
   bytes staged(fenced_ ? 0 : static_cast<std::size_t>(storage_.size()), poison);
   const std::byte* source = packed.data();
-  for (int frame = 0; frame < view_.batch(); ++frame) {
-    for (int y = 0; y < view_.height(); ++y, source += row_bytes_) {
-      const std::int64_t place = view_.row(y, frame) - storage_.data();
-      if (mapping_) open_pages(view_.row(y, frame));
-      if (fenced_) {
-        upload(*context_, array_view{source, memory_kind::host, row_bytes_},
-               storage_.slice(place, row_bytes_));
-      } else {
-        std::memcpy(staged.data() + place, source, static_cast<std::size_t>(row_bytes_));
-      }
+  for (const std::int64_t place : row_places()) {
+    if (mapping_) open_pages(storage_.data() + place);
+    if (fenced_) {
+      upload(*context_, array_view{source, memory_kind::host, row_bytes_}, storage_.slice(place, row_bytes_));
+    } else {
+      std::copy_n(source, row_bytes_, staged.begin() + place);
     }
+    source += row_bytes_;
   }
   if (!fenced_) upload(*context_, host_view(staged), storage_);
+}
+
+bytes placed_image::read() const {
+  const bytes whole = fenced_ || storage_.size() == 0 ? bytes{} : download_sync(*context_, storage_);
+  bytes packed;
+  for (const std::int64_t place : row_places()) {
+    if (fenced_) {
+      std::ranges::copy(download_sync(*context_, storage_.slice(place, row_bytes_)),
+                        std::back_inserter(packed));
+    } else {
+      std::copy_n(whole.begin() + place, row_bytes_, std::back_inserter(packed));
+    }
+  }
+  return packed;
+}
+
+bool placed_image::gaps_hold_poison() const {
+  if (fenced_ || storage_.size() == 0) return true;
+  bytes whole = download_sync(*context_, storage_);
+  for (const std::int64_t place : row_places()) std::fill_n(whole.begin() + place, row_bytes_, poison);
+  return whole == bytes(whole.size(), poison);
 }
 
 }  // namespace muster::tests

@@ -1,12 +1,13 @@
 #pragma once
 
-// Puts pixels in a context's memory in an awkward layout, where a stray read shows.
+// Puts pixels in a context's memory in an awkward layout, where a stray read or write shows.
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <ostream>
 #include <span>
+#include <vector>
 
 #include "muster/array.hpp"
 #include "muster/image.hpp"
@@ -42,7 +43,12 @@ class placed_image {
  public:
   placed_image(context& context, extent size, const item_type& type, const layout& shape);
 
+  // Also poisons the bytes between the rows.
   void write(std::span<const std::byte> packed);
+
+  // These two wait. A fence guards itself, so only the rows of a fenced image are read.
+  [[nodiscard]] std::vector<std::byte> read() const;
+  [[nodiscard]] bool gaps_hold_poison() const;
 
   // Its width counts items, not bytes.
   [[nodiscard]] image_view<std::byte> view() const { return view_; }
@@ -50,6 +56,7 @@ class placed_image {
  private:
   void allocate(std::size_t size);
   void open_pages(std::byte* row) const;
+  [[nodiscard]] std::vector<std::int64_t> row_places() const;
 
   context* context_;
   std::int64_t row_bytes_;
