@@ -40,7 +40,7 @@ struct hough_circles_options {
   double min_score = 0.6;
 
   /// How far out of round a circle may be, as a share of its radius, from 0 to max_circle_tolerance. An edge
-  /// within 1.5 pixels always counts, and a circle that is that exact is preferred.
+  /// within 1.5 pixels (less below radius 10) always counts, and a circle that is that exact is preferred.
   double tolerance = 0.1;
 
   /// Drops a circle whose centre is less than this many pixels from that of a stronger one that is kept,
