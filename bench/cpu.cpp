@@ -99,6 +99,7 @@ void bench_cpu(report& results) {
   });
   bench_cpu_edges(results);
   bench_cpu_lines(results);
+  bench_cpu_segments(results);
   bench_cpu_circles(results);
 }
 

@@ -21,6 +21,7 @@ void on_one_thread_and_all(report& results, const std::string& section, const st
 
 void bench_cpu_edges(report& results);
 void bench_cpu_lines(report& results);
+void bench_cpu_segments(report& results);
 void bench_cpu_circles(report& results);
 
 }  // namespace muster::bench

@@ -99,6 +99,7 @@ void bench_gpu(report& results) {
     bench_fast(results, gpu);
     bench_edges(results, gpu);
     bench_lines(results, gpu);
+    bench_segments(results, gpu);
     bench_circles(results, gpu);
   }
   check(cudaStreamDestroy(stream));

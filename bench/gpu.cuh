@@ -87,6 +87,7 @@ void bench_histograms(report& results, cuda_context& gpu);
 void bench_select(report& results, cuda_context& gpu);
 void bench_append(report& results, cuda_context& gpu);
 void bench_lines(report& results, cuda_context& gpu);
+void bench_segments(report& results, cuda_context& gpu);
 void bench_fast(report& results, cuda_context& gpu);
 void bench_edges(report& results, cuda_context& gpu);
 void bench_circles(report& results, cuda_context& gpu);

@@ -26,10 +26,10 @@ struct stroke_end {
   int column;
 };
 
-// The outermost pixel on the final line. In clutter, up to three specks beyond an unbroken run don't count.
+// The outermost pixel on the final line. In clutter, a few specks beyond an unbroken run don't count.
 MUSTER_HOST_DEVICE inline stroke_end end_of(const search_rules& rules, const bit_plane& plane,
                                             const stroke& path, int inward) {
-  constexpr int most_specks = 3;
+  constexpr int most_specks = 5;
   constexpr bits unbroken_run = 0b11'1111;
   const stretch seen{plane,  path.line,  rules.tolerance, inward > 0 ? path.first_row : path.last_row,
                      inward, path.rows()};

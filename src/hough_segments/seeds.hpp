@@ -150,7 +150,10 @@ class vote_window {
     if (is_nearly_unbroken(votes, rows_)) return true;
     const int others = larger(places - 2 * votes, 0);
     const int excess = votes * window_columns - others;
-    return excess > 0 && excess * excess * rows_ >= squared_deviations * others * (all_places - others);
+
+    // A short window has too few votes to prove as much.
+    const int needed = rows_ == lane_count ? squared_deviations : squared_deviations / 2;
+    return excess > 0 && excess * excess * rows_ >= needed * others * (all_places - others);
   }
 
  private:

@@ -33,9 +33,7 @@ class stretch {
       return count_of((others | others >> 1) & flanks) + (count_of(others & ~(others << 1) & flanks) << 16);
     });
 
-    // By the frame, one flank stands for both.
-    const int column = column_at(line.position(row(smaller(rows, int{lane_count}) / 2)));
-    if (column < middle_bit / 2 || column >= plane.columns - middle_bit / 2) clutter_ *= 2;
+    allow_for_frame(column_at(line.position(row(smaller(rows, int{lane_count}) / 2))), plane.columns);
 
     // The band narrows in clutter, until chance would give it a pixel in a quarter of its rows.
     const int most_crowded = flank_pixels * smaller(rows, int{lane_count}) * (one_pixel / 4);
@@ -75,6 +73,15 @@ class stretch {
  private:
   static constexpr int widest_band = (middle_bit - 2) * one_pixel;
   static constexpr int out_of_sight = 64 * one_pixel;
+
+  // What the frame leaves of the flanks stands for all of them.
+  MUSTER_HOST_DEVICE void allow_for_frame(int column, int columns) {
+    const int cut_off = larger(middle_bit - column, 0) + larger(column + middle_bit - columns, 0);
+    if (cut_off == 0) return;
+    const int left_over = larger(flank_pixels - cut_off, flank_pixels / 2);
+    clutter_ =
+        crowded_places() * flank_pixels / left_over + (runs_in_flanks() * flank_pixels / left_over << 16);
+  }
 
   MUSTER_HOST_DEVICE void find_nearest_run(int lane, bits pixels, int position) {
     const int line_column = column_at(position);
