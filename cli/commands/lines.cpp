@@ -53,6 +53,15 @@ std::int64_t readable_threshold(const std::vector<line>& lines, double diagonal,
                                  most_share_of_strongest * strongest));
 }
 
+void check_drawable(const line_space& space) {
+  if (std::int64_t{space.angles()} * space.rho_bins() > most_drawn_cells) {
+    throw std::runtime_error{
+        fmt::format("the accumulator is too large to draw: it has {} x {} cells, and the limit is {}; give "
+                    "a larger --rho or --theta",
+                    space.angles(), space.rho_bins(), most_drawn_cells)};
+  }
+}
+
 class lines_command final : public command {
  public:
   lines_command(context& context, const lines_options& options)
@@ -76,6 +85,7 @@ class lines_command final : public command {
     const line_options& given = options_.common;
     choices chosen;
     voters_ = input_.prepare(input, chosen);
+    if (options_.accumulator) check_drawable(line_space{voters_.edges.extent(), voters_.grid.in_radians()});
     keep_straight_runs(input, chosen);
     const double distance = std::max(least_default_distance, std::ceil(distance_share * diagonal_of(input)));
     const bool chooses_votes = !given.votes && !given.max;
@@ -152,12 +162,6 @@ class lines_command final : public command {
 
   [[nodiscard]] cv::Mat plot_votes(const frame& input) const {
     const line_space space{voters_.edges.extent(), voters_.grid.in_radians()};
-    if (std::int64_t{space.angles()} * space.rho_bins() > most_drawn_cells) {
-      throw std::runtime_error{
-          fmt::format("the accumulator is too large to draw: it has {} x {} cells, and the limit is {}; give "
-                      "a larger --rho or --theta",
-                      space.angles(), space.rho_bins(), most_drawn_cells)};
-    }
     const bin_counts votes{context_, space.rho_bins(), space.angles()};
     hough_accumulate(context_, voters_.edges, votes, {.grid = space.grid()});
     return plot_accumulator(context_, votes.as_image(), space, result_,

@@ -140,6 +140,11 @@ def test_a_grid_too_fine_for_one_image_fails_that_file():
     assert result.files() == ["small.png"]
 
 
+def test_an_accumulator_too_large_to_draw_is_refused():
+    options = ("--edges", "--rho", 0.005, "--theta", 0.1, "--accumulator", "votes.png")
+    assert "too large to draw" in muster("lines", save("edges.png", strokes()), *options, status=1).messages
+
+
 def test_draw_crosses_the_whole_image():
     muster("lines", save("edges.png", strokes(STROKES[:2])), "--edges", "--draw", "drawn.png")
     marks = painted("drawn.png")
