@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(muster VERSION 0.1.0 LANGUAGES CXX
-        DESCRIPTION "Ordered point lists and histograms, with the same bytes on CPU and GPU")
+        DESCRIPTION "Ordered point lists, histograms, edges and Hough transforms, with the same bytes on CPU and GPU")
 
 option(MUSTER_BUILD_CLI "Build the muster command" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_BUILD_CHECK "Build muster-check" ${PROJECT_IS_TOP_LEVEL})
