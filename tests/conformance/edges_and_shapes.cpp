@@ -12,6 +12,7 @@
 #include "muster/hough_segments.hpp"
 #include "reference/edges.hpp"
 #include "reference/hough_circles.hpp"
+#include "reference/hough_segments.hpp"
 #include "reference/lines.hpp"
 
 namespace muster::tests {
@@ -179,7 +180,10 @@ operation peaks_form(const char* name) {
   return {name, input, fills_list<line>(), run, expected};
 }
 
-// What one CPU thread finds in a packed frame. Any other layout, batch and back end must find the same.
+// Past this the references for segments and circles are too slow, and a frame is compared with what one CPU
+// thread finds in a packed copy.
+constexpr std::size_t most_reference_pixels = 20'000;
+
 template <class Item, class Options>
 bytes found_by_one_thread(void (*find)(context&, image_view<const std::uint8_t>, list_view<Item>,
                                        const Options&),
@@ -195,15 +199,16 @@ hough_segments_options segment_options(mask_view mask = {}) {
       .threshold = 5, .min_length = least_stroke_pixels - 1, .max_gap = 2, .min_distance = 2, .mask = mask};
 }
 
-// There is no plain reference. The operation's own tests and quality/ show that the segments are right.
 operation segments_form(const char* name) {
   const auto run = [](context& context, const arguments& call) {
     hough_segments(context, call.input_image<std::uint8_t>(), call.output_list<segment>(),
                    segment_options(call.mask));
   };
   const auto expected = [](const input_frame& frame) {
-    return found_by_one_thread<segment>(hough_segments, masked(frame.as<std::uint8_t>(), frame),
-                                        segment_options());
+    const picture<std::uint8_t> edges = masked(frame.as<std::uint8_t>(), frame);
+    return edges.pixels.size() <= most_reference_pixels
+               ? bytes_of(reference::segments(edges, segment_options()))
+               : found_by_one_thread<segment>(hough_segments, edges, segment_options());
   };
   return {name, reads_image_of<std::uint8_t>(paint_strokes, max_hough_side), fills_list<segment>(), run,
           expected};
@@ -224,8 +229,6 @@ operation circles_form(const char* name) {
                   circle_options(call.mask));
   };
   const auto expected = [](const input_frame& frame) {
-    // The reference's time grows with the square of the area.
-    constexpr std::size_t most_reference_pixels = 20'000;
     const picture<std::uint8_t> image = frame.as<std::uint8_t>();
     return image.pixels.size() <= most_reference_pixels
                ? bytes_of(reference::circles(image, circle_options(), frame.mask))

@@ -35,7 +35,7 @@ class packed_output : public placed_output {
     call.output_batch = batch_;
   }
 
-  void reset() override {
+  void refill() override {
     const bytes output = fresh();
     upload(*context_, host_view(output), memory_.view());
   }
@@ -128,7 +128,7 @@ class image_output : public placed_output {
     call.output_frame_stride = view.frame_stride();
   }
 
-  void reset() override { image_.write(fresh()); }
+  void refill() override { image_.write(fresh()); }
 
   [[nodiscard]] testing::AssertionResult holds(const std::vector<expectation>& frames) const override {
     bytes pixels;

@@ -26,7 +26,8 @@ class placed_output {
   // Sets the output's part of the arguments.
   virtual void describe(arguments& call) const = 0;
 
-  virtual void reset() = 0;
+  // With poison, or with zeros if the operation adds to it.
+  virtual void refill() = 0;
 
   // These two wait, and also look at the bytes round the output.
   [[nodiscard]] virtual testing::AssertionResult holds(const std::vector<expectation>& frames) const = 0;

@@ -44,7 +44,7 @@ class trial {
 
   // Puts new data at the same addresses, and resets the output.
   void load(content fill, std::uint32_t seed, history input_list = history::partly_full);
-  void reset_output() { output_->reset(); }
+  void reset_output() { output_->refill(); }
 
   // Only makes the call, so it may be captured.
   void run() const { subject_->run(*context_, arguments_); }
