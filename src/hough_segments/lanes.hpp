@@ -71,7 +71,7 @@ __device__ void append_once(T* items, std::uint64_t& count, const T& item) {
 
 // The atomic orders nothing: the word is read only by a later kernel.
 __device__ inline void raise_to(std::uint64_t& word, std::uint64_t value) {
-  atomicMax(reinterpret_cast<unsigned long long*>(&word), value);
+  atomicMax(reinterpret_cast<unsigned long long*>(&word), static_cast<unsigned long long>(value));
 }
 
 __device__ inline int count_of(bits word) { return __popc(word); }
