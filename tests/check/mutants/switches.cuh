@@ -6,6 +6,7 @@
 #include <cuda_runtime.h>
 
 #include <cstdlib>
+#include <type_traits>
 
 namespace mutants {
 namespace {  // NOLINT(misc-anonymous-namespace-in-header): each source has device code of its own
@@ -32,38 +33,39 @@ __device__ T atomic_add(int number, T* word, Amount amount) {
 }
 
 template <class T>
-__device__ T atomic_or(int number, T* word, T bits) {
+__device__ T atomic_or(int number, T* word, std::type_identity_t<T> bits) {
   return chosen == number ? update(word, [&](T old) { return old | bits; }) : atomicOr(word, bits);
 }
 
 template <class T>
-__device__ T atomic_and(int number, T* word, T bits) {
+__device__ T atomic_and(int number, T* word, std::type_identity_t<T> bits) {
   return chosen == number ? update(word, [&](T old) { return old & bits; }) : atomicAnd(word, bits);
 }
 
 template <class T>
-__device__ T atomic_min(int number, T* word, T value) {
+__device__ T atomic_min(int number, T* word, std::type_identity_t<T> value) {
   return chosen == number ? update(word, [&](T old) { return min(old, value); }) : atomicMin(word, value);
 }
 
 template <class T>
-__device__ T atomic_max(int number, T* word, T value) {
+__device__ T atomic_max(int number, T* word, std::type_identity_t<T> value) {
   return chosen == number ? update(word, [&](T old) { return max(old, value); }) : atomicMax(word, value);
 }
 
 template <class T>
-__device__ T atomic_exch(int number, T* word, T value) {
+__device__ T atomic_exch(int number, T* word, std::type_identity_t<T> value) {
   return chosen == number ? update(word, [&](T) { return value; }) : atomicExch(word, value);
 }
 
 template <class T>
-__device__ T atomic_cas(int number, T* word, T expected, T value) {
+__device__ T atomic_cas(int number, T* word, std::type_identity_t<T> expected,
+                        std::type_identity_t<T> value) {
   return chosen == number ? update(word, [&](T old) { return old == expected ? value : old; })
                           : atomicCAS(word, expected, value);
 }
 
 template <class T>
-__device__ T atomic_inc(int number, T* word, T limit) {
+__device__ T atomic_inc(int number, T* word, std::type_identity_t<T> limit) {
   return chosen == number ? update(word, [&](T old) { return old >= limit ? 0 : old + 1; })
                           : atomicInc(word, limit);
 }
