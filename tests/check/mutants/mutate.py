@@ -27,7 +27,8 @@ HARMLESS = set()
 # which words of its path stand for which tests.
 ALSO_NAMED = {
     "ranking": "keep_strongest spacing",
-    "spacing": "hough_lines",
+    "spacing_buckets": "spacing",
+    "spacing.hpp": "hough_lines",
     "scatter": "select points",
     "look_back": "select points values",
     "warp": "append",
