@@ -15,8 +15,9 @@ namespace {
 constexpr double smallest_radius_share = 0.01;
 constexpr double smallest_default_radius = 8;
 
-// A score needs the faint side of an outline too, and smooth enough to show which way it faces.
-constexpr edge_defaults whole_outlines{.diagonal_per_blur = 400, .share_of_strong = 0.35};
+// A blur moves the edges of a hairline apart, and rounds off a circle of only a few sigmas.
+constexpr double line_width_per_blur = 3.2;
+constexpr double least_radius_per_blur = 4;
 
 constexpr double default_min_score = hough_circles_options{}.min_score;
 
@@ -25,9 +26,23 @@ struct circles_options {
   std::optional<number_pair> radius;
   std::optional<double> min_score;
   double tolerance = hough_circles_options{}.tolerance;
+  std::optional<double> line_width;
   std::optional<double> min_distance;
   std::optional<std::int64_t> max;
 };
+
+// A score needs the faint side of an outline too, and smooth enough to show which way it faces.
+edge_defaults for_whole_outlines(const circles_options& options) {
+  const double most_blur = options.radius ? options.radius->first / least_radius_per_blur : max_blur_sigma;
+  return {.diagonal_per_blur = 400,
+          .most_blur = std::clamp(most_blur, 1.0, max_blur_sigma),
+          .share_of_strong = 0.35};
+}
+
+double default_line_width(double sigma) {
+  return std::clamp(rounded(line_width_per_blur * sigma, 2), hough_circles_options{}.line_width,
+                    max_circle_line_width);
+}
 
 // Further digits would be noise.
 double to_thousandths(float value) { return std::round(value * 1000.0) / 1000 + 0.0; }
@@ -35,7 +50,7 @@ double to_thousandths(float value) { return std::round(value * 1000.0) / 1000 + 
 class circles_command final : public command {
  public:
   circles_command(context& context, const circles_options& options)
-      : context_(context), options_(options), finder_(context, options.edges, whole_outlines) {
+      : context_(context), options_(options), finder_(context, options.edges, for_whole_outlines(options)) {
     if (options.radius && options.radius->first > options.radius->second) {
       throw usage_error{fmt::format("--radius is {} {}; MIN must not be above MAX", options.radius->first,
                                     options.radius->second)};
@@ -58,6 +73,7 @@ class circles_command final : public command {
         .norm = image.canny.norm,
         .min_score = chosen.settle("--min-score", options_.min_score, default_min_score),
         .tolerance = options_.tolerance,
+        .line_width = chosen.settle("--line-width", options_.line_width, default_line_width(image.sigma)),
         .min_distance = chosen.settle("--min-distance", options_.min_distance, radius.first),
         .count = options_.max,
         .mask = image.canny.mask};
@@ -113,6 +129,8 @@ action define_circles(flag_set& flags) {
                     fmt::format("How far out of round a circle may be, as a share of its radius (default {})",
                                 options->tolerance)},
                    options->tolerance, 0.0, max_circle_tolerance);
+  flags.add_number({"--line-width", "W", "A ring up to W pixels wide is one circle, and a wider one two"},
+                   options->line_width, 0.0, max_circle_line_width);
   add_max_flag(flags, options->max);
   add_edge_flags(flags, options->edges);
   flags.set_footer(

@@ -5,6 +5,7 @@
 
 #include "commands/commands.hpp"
 #include "common_flags.hpp"
+#include "console.hpp"
 #include "draw/accumulator_plot.hpp"
 #include "draw/marks.hpp"
 #include "edges/line_input.hpp"
@@ -94,7 +95,7 @@ class lines_command final : public command {
         .threshold = chooses_votes ? fewest_votes(input) : given.votes.value_or(0),
         .min_distance = chosen.settle("--min-distance", given.min_distance, distance),
         .count = given.max};
-    result_ = min_run_ > 0 ? find_along_runs(search) : find(search);
+    result_ = min_run_ > 0 ? find_along_runs(input, search) : find(search);
     if (chooses_votes) {
       const double least_share = min_run_ > 0 ? least_share_of_strongest : least_share_without_runs;
       const std::int64_t threshold =
@@ -121,11 +122,13 @@ class lines_command final : public command {
   void keep_straight_runs(const frame& input, choices& chosen) {
     min_run_ = options_.min_run.value_or(options_.common.has_own_edges() ? 0 : default_run_length(input));
     if (min_run_ > 0) {
-      runs_ = straight_.find(voters_.edges, search_for_runs(voters_.grid.in_radians(), min_run_));
+      voting_edges on_runs = voters_;
+      runs_ = straight_.keep_only_runs(on_runs, min_run_);
       if (runs_.empty() && must_reach_max()) min_run_ = 0;
+      if (min_run_ > 0) voters_ = on_runs;
     }
-    if (min_run_ > 0) voters_.edges = straight_.edges_on(runs_, voters_);
-    chosen.settle("--min-run", options_.min_run, min_run_);
+    // Given back, the flag would stop the others from making up the number.
+    if (!must_reach_max()) chosen.settle("--min-run", options_.min_run, min_run_);
   }
 
   // Only the user's own flags may leave fewer lines than --max asks for.
@@ -133,7 +136,7 @@ class lines_command final : public command {
     return options_.common.max && !options_.common.votes && !options_.min_run;
   }
 
-  std::vector<line> find_along_runs(hough_lines_options search) {
+  std::vector<line> find_along_runs(const frame& input, hough_lines_options search) {
     const std::int64_t most = std::exchange(search.count, std::nullopt).value_or(max_items);
     const std::vector<line> candidates = find(search);
     run_follower follower{runs_, min_run_, search.grid, search.min_distance};
@@ -143,10 +146,15 @@ class lines_command final : public command {
       follows.push_back(room > 0 && follower.accept(candidate));
       if (follows.back()) --room;
     }
+    const std::int64_t followers = most - room;
     if (!must_reach_max()) room = 0;
     std::vector<line> kept;
     for (std::size_t index = 0; index < candidates.size(); ++index) {
       if (follows[index] || room-- > 0) kept.push_back(candidates[index]);
+    }
+    if (std::ssize(kept) > followers) {
+      say(input.path,
+          fmt::format("only {} lines follow straight edges; others were added to reach --max", followers));
     }
     return kept;
   }

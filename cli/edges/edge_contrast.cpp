@@ -25,6 +25,9 @@ constexpr double most_of_strongest = 0.55;
 // A step lower than this share of the values' span is taken for banding in a smooth slope.
 constexpr double faintest_step = 0.03;
 
+// One higher than this is an edge however bold the others are, as a page's border is beside its print.
+constexpr double plain_step = 0.2;
+
 constexpr double rungs_per_doubling = 2;
 
 double gradient_at(double rung) { return std::exp2(rung / rungs_per_doubling); }
@@ -66,13 +69,13 @@ double high_threshold_for(const edge_survey& image, double share_of_strong) {
   const double texture = ranks.exceeded_by(texture_density * image.area / sigma);
   const double strongest = ranks.exceeded_by(strongest_length * std::sqrt(image.area));
 
-  // The limit is for a pattern, such as a fine checkerboard, that is all edges and so seems all texture.
-  const double wanted =
-      std::min(std::max(share_of_strong * strong, times_texture * texture), most_of_strongest * strongest);
-
   // Sobel gives eight times the slope, and that of a blurred step is its height over sigma √(2π).
-  const double gradient_per_height = 8 / (sigma * std::sqrt(2 * std::numbers::pi));
-  return std::max(wanted, faintest_step * image.typical_width * gradient_per_height);
+  const double full_step = image.typical_width * 8 / (sigma * std::sqrt(2 * std::numbers::pi));
+  const double bold = std::min(share_of_strong * strong, plain_step * full_step);
+
+  // The limit is for a pattern, such as a fine checkerboard, that is all edges and so seems all texture.
+  const double wanted = std::min(std::max(bold, times_texture * texture), most_of_strongest * strongest);
+  return std::max(wanted, faintest_step * full_step);
 }
 
 }  // namespace muster::cli

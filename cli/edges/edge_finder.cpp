@@ -6,7 +6,6 @@
 
 #include "console.hpp"
 #include "edges/edge_contrast.hpp"
-#include "muster/blur.hpp"
 
 namespace muster::cli {
 namespace {
@@ -20,8 +19,12 @@ constexpr double high_per_low = 2;
 // A blur reaches three sigmas; the gradient and the comparison with its neighbours add a pixel each.
 int reach_of(double sigma) { return static_cast<int>(std::ceil(3 * sigma)) + 2; }
 
-double default_blur(const frame& input, double diagonal_per_blur) {
-  return rounded(std::clamp(diagonal_of(input) / diagonal_per_blur, least_default_blur, max_blur_sigma), 2);
+double default_blur(const frame& input, const edge_defaults& defaults) {
+  constexpr double longest_strip = 4;  // past this shape, length says nothing of the size of what is shown
+  const double size =
+      std::min(diagonal_of(input), longest_strip * std::min(input.pixels.cols, input.pixels.rows));
+  const double by_size = std::max(size / defaults.diagonal_per_blur, least_default_blur);
+  return rounded(std::min(by_size, defaults.most_blur), 2);
 }
 
 }  // namespace
@@ -47,8 +50,7 @@ edge_finder::edge_finder(context& context, const edge_options& options, const ed
 }
 
 blurred_image edge_finder::blur(const frame& input, choices& chosen) {
-  const double sigma =
-      chosen.settle("--blur", options_.blur, default_blur(input, defaults_.diagonal_per_blur));
+  const double sigma = chosen.settle("--blur", options_.blur, default_blur(input, defaults_));
   const bool has_threshold = options_.low || options_.high;
   if (has_threshold && !options_.blur && sigma > surprising_blur) {
     say(input.path,
@@ -56,12 +58,14 @@ blurred_image edge_finder::blur(const frame& input, choices& chosen) {
   }
   const unsigned_image image = input_.prepare(
       input, reach_of(sigma), sigma == 0 && has_threshold ? integer_steps::own : integer_steps::widened);
+  if (image.typical_width == 0)
+    say(input.path, "every pixel has the same value; note that transparency is ignored");
   blurred_image result{sigma > 0 ? apply_blur(image.pixels, sigma) : image.pixels,
-                       {.norm = options_.l2 ? gradient_norm::l2 : gradient_norm::l1, .mask = image.mask}};
+                       {.norm = options_.l2 ? gradient_norm::l2 : gradient_norm::l1, .mask = image.mask},
+                       sigma};
 
   double high = options_.high.value_or(options_.low.value_or(0) * high_per_low);
-  if (!has_threshold)
-    high = rounded(choose_high(result, sigma, image.typical_width * image.gain) / image.gain, 3);
+  if (!has_threshold) high = rounded(choose_high(result, image.typical_width * image.gain) / image.gain, 3);
   const auto scaled = [&](double threshold) { return std::min(threshold * image.gain, past_any_gradient); };
   result.canny.low = scaled(chosen.settle("--low", options_.low, high / high_per_low));
   result.canny.high = scaled(chosen.settle("--high", options_.high, high));
@@ -83,7 +87,7 @@ edge_view edge_finder::apply_canny(const blurred_image& image) {
   return edges_.view();
 }
 
-double edge_finder::choose_high(const blurred_image& image, double sigma, double typical_width) {
+double edge_finder::choose_high(const blurred_image& image, double typical_width) {
   const auto count_edges_above = [&](double gradient) {
     blurred_image trial = image;
     trial.canny.low = trial.canny.high = gradient;
@@ -93,7 +97,7 @@ double edge_finder::choose_high(const blurred_image& image, double sigma, double
   const extent size = image.pixels.size;
   const double area =
       mask.data() != nullptr ? counter_.count(mask) : static_cast<double>(size.width) * size.height;
-  return high_threshold_for({area, sigma, typical_width, count_edges_above}, defaults_.share_of_strong);
+  return high_threshold_for({area, image.sigma, typical_width, count_edges_above}, defaults_.share_of_strong);
 }
 
 }  // namespace muster::cli

@@ -6,6 +6,7 @@
 
 #include "choices.hpp"
 #include "flags.hpp"
+#include "muster/blur.hpp"
 #include "muster/canny.hpp"
 #include "pixels/counting.hpp"
 #include "pixels/unsigned_input.hpp"
@@ -32,6 +33,7 @@ double diagonal_of(const frame& input);
 // What a command wants of the edges, where the user leaves that open.
 struct edge_defaults {
   double diagonal_per_blur = 900;
+  double most_blur = max_blur_sigma;
   double share_of_strong = 0.45;  // --high, as a share of the gradient of the image's strong edges
 };
 
@@ -39,6 +41,7 @@ struct edge_defaults {
 struct blurred_image {
   staged_image pixels;
   canny_options canny;  // in the units of `pixels`
+  double sigma = 0;
 };
 
 class edge_finder {
@@ -52,7 +55,7 @@ class edge_finder {
  private:
   staged_image apply_blur(const staged_image& image, double sigma);
   edge_view apply_canny(const blurred_image& image);
-  double choose_high(const blurred_image& image, double sigma, double typical_width);
+  double choose_high(const blurred_image& image, double typical_width);
 
   context& context_;
   edge_options options_;

@@ -13,6 +13,7 @@ namespace {
 constexpr double half_turn = 180;
 constexpr double widest_angle = 4 * half_turn;
 constexpr double finest_step = 1e-6;
+constexpr double step_rounding = 0.005;  // of a step, over the most angles that there can be
 
 // In a photograph of ordinary size, a line that is half a degree off the grid spreads over a dozen bins.
 constexpr double photograph_theta_step = 0.25;
@@ -79,7 +80,10 @@ void add_line_flags(flag_set& flags, line_options& options, const std::string& i
 }
 
 line_grid grid_in_degrees::in_radians() const {
-  return {rho_step, radians(theta_step), radians(range.first), radians(range.second)};
+  // The library rounds the step to a float, which could leave a last angle that it lands on just out of
+  // reach.
+  const double last = std::min(range.second + theta_step * step_rounding, widest_angle);
+  return {rho_step, radians(theta_step), radians(range.first), radians(last)};
 }
 
 double grid_in_degrees::tidy_rho(float rho) const { return nearest_step(rho, 0, rho_step); }

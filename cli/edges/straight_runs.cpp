@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <opencv2/imgproc.hpp>
 
 namespace muster::cli {
@@ -13,6 +14,10 @@ constexpr double gap_per_length = 0.04;
 
 // A diagonal has 0.71 pixels for each of its length.
 constexpr double votes_per_length = 0.6;
+
+// Dashes and dots that are each too short count if there is a long enough row of them.
+constexpr double dashed_length_per_run = 10;
+constexpr double dashed_votes_per_length = 0.2;
 
 // How far a run's ends may be from a line that it lies along, in steps of rho.
 constexpr double run_reach = 2;
@@ -28,8 +33,21 @@ constexpr double most_slant = 0.06;
 
 double length_of(const segment& run) { return cv::norm(cv::Point{run.x2 - run.x1, run.y2 - run.y1}); }
 
-double tolerance_of(const line_grid& grid) {
-  return std::clamp<double>(grid.rho_step, 1, max_segment_tolerance);
+// The pixels of an image of this size that runs may have used.
+cv::Mat strokes_of(const std::vector<segment>& runs, cv::Size size, const line_grid& grid) {
+  cv::Mat strokes = cv::Mat::zeros(size, CV_8U);
+  const int width = cvCeil(2 * std::clamp(grid.rho_step, 1.0, max_segment_tolerance));
+  for (const segment& run : runs)
+    cv::line(strokes, {run.x1, run.y1}, {run.x2, run.y2}, cv::Scalar::all(255), width);
+  return strokes;
+}
+
+hough_segments_options search_for_dashes(const line_grid& grid, double run_length) {
+  const double length = dashed_length_per_run * run_length;
+  return {.grid = grid,
+          .threshold = static_cast<std::int64_t>(dashed_votes_per_length * length),
+          .min_length = length,
+          .max_gap = run_length};
 }
 
 }  // namespace
@@ -50,13 +68,15 @@ std::vector<segment> straight_runs::find(edge_view edges, const hough_segments_o
                       [&](list_view<segment> found) { hough_segments(context_, edges, found, search); });
 }
 
-edge_view straight_runs::edges_on(const std::vector<segment>& runs, const voting_edges& voters) {
+std::vector<segment> straight_runs::keep_only_runs(voting_edges& voters, double length) {
+  const line_grid grid = voters.grid.in_radians();
   const cv::Mat edges = download_bytes(context_, voters.edges);
-  cv::Mat strokes = cv::Mat::zeros(edges.size(), CV_8U);
-  const int width = cvCeil(2 * tolerance_of(voters.grid.in_radians()));
-  for (const segment& run : runs)
-    cv::line(strokes, {run.x1, run.y1}, {run.x2, run.y2}, cv::Scalar::all(255), width);
-  return staging_.upload(edges & strokes).as<std::uint8_t>();
+  const auto staged = [&](const cv::Mat& pixels) { return staging_.upload(pixels).as<std::uint8_t>(); };
+  std::vector<segment> runs = find(voters.edges, search_for_runs(grid, length));
+  const edge_view others = staged(edges & ~strokes_of(runs, edges.size(), grid));
+  std::ranges::copy(find(others, search_for_dashes(grid, length)), std::back_inserter(runs));
+  voters.edges = staged(edges & strokes_of(runs, edges.size(), grid));
+  return runs;
 }
 
 bool run_follower::accept(const line& candidate) {

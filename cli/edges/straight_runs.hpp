@@ -20,8 +20,9 @@ class straight_runs {
 
   std::vector<segment> find(edge_view edges, const hough_segments_options& search);
 
-  // Those of the edges that lie on one of the runs. The result lasts until the next call.
-  edge_view edges_on(const std::vector<segment>& runs, const voting_edges& voters);
+  // Returns the runs of at least this length, solid or dashed, and leaves only their pixels to vote. Those
+  // last until the next call.
+  std::vector<segment> keep_only_runs(voting_edges& voters, double length);
 
  private:
   context& context_;

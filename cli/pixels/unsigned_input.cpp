@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 #include <opencv2/imgproc.hpp>
@@ -10,6 +11,20 @@
 #include "pixels/rescale.hpp"
 
 namespace muster::cli {
+namespace {
+
+// Scaling gives this many widths of room on each side to the values that matter, and clips the rest, such as
+// a mark for missing data. Pixels outside the mask matter a little, as their neighbours' surroundings.
+constexpr double room_outside_mask = 1;
+constexpr double room_for_outliers = 64;
+
+value_span around(const value_span& middle, double widths, const value_span& all) {
+  if (middle.width() == 0) return all;
+  return {std::max(all.lowest, middle.lowest - widths * middle.width()),
+          std::min(all.highest, middle.highest + widths * middle.width())};
+}
+
+}  // namespace
 
 unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_steps steps) {
   const bool widens = steps == integer_steps::widened;
@@ -20,22 +35,30 @@ unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_st
     return {pixels_.upload(bytes), input.mask, 1, top_of_8_bits};
   }
 
-  // The survey ignores the mask, since the pixels outside it are still their neighbours' surroundings.
   unsigned_image result{pixels_.upload(input.pixels), input.mask};
   ranks_.survey(result.pixels);
+  const value_span all = ranks_.full_span();
+  const std::uint64_t finite = ranks_.count();
+  if (input.mask.data() != nullptr) ranks_.survey(result.pixels, input.mask);
   result.typical_width = ranks_.typical_span().width();
   if (depth == CV_16U && !widens) return result;
 
-  const value_span span = ranks_.full_span();
-  value_scale scale{.origin = span.lowest};
-  if (depth == CV_32F || span.width() > top_of_16_bits) {
+  value_scale scale{.origin = all.lowest};
+  if (depth == CV_32F || all.width() > top_of_16_bits) {
+    value_span span = around(ranks_.full_span(), room_outside_mask, all);
+    if (widens) span = around(ranks_.typical_span(), room_for_outliers, span);
     scale = stretch(span, top_of_16_bits);
-    say(input.path, fmt::format("values from {:g} to {:g} were scaled to 16 bits, in steps of {:.3g}",
-                                span.lowest, span.highest, 1 / scale.gain));
+    say(input.path, fmt::format("values from {:g} to {:g} were scaled to 16 bits, in steps of {:.3g}{}",
+                                span.lowest, span.highest, 1 / scale.gain,
+                                span.width() < all.width() ? ", and those beyond were clipped" : ""));
   } else if (widens) {
-    scale.gain = std::bit_floor(static_cast<unsigned>(stretch(span, top_of_16_bits).gain));
+    scale.gain = std::bit_floor(static_cast<unsigned>(stretch(all, top_of_16_bits).gain));
   }
-  if (ranks_.count() < input.pixels.total()) result.mask = mask_non_finite(input, reach);
+  if (finite < input.pixels.total()) {
+    say(input.path, fmt::format("NaN or infinite pixels: {}; nothing within {} pixels of one is reported",
+                                input.pixels.total() - finite, reach));
+    result.mask = mask_non_finite(input, reach);
+  }
   result.pixels = pixels_.upload(rescale(input.pixels, scale, CV_16U));
   result.gain = scale.gain;
   return result;
@@ -43,8 +66,6 @@ unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_st
 
 // Whatever number stood in for a missing value would look like a feature.
 mask_view unsigned_input::mask_non_finite(const frame& input, int reach) {
-  say(input.path, fmt::format("NaN or infinite pixels: {}; nothing within {} pixels of one is reported",
-                              input.pixels.total() - ranks_.count(), reach));
   constexpr double largest = std::numeric_limits<float>::max();
   cv::Mat usable;
   cv::inRange(input.pixels, -largest, largest, usable);

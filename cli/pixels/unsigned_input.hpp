@@ -12,7 +12,7 @@ struct unsigned_image {
   staged_image pixels;
   mask_view mask;            // --mask, less the surroundings of NaN and infinite pixels
   double gain = 1;           // a difference in the file's units, times this, is one in `pixels`
-  double typical_width = 0;  // of the values present, in the file's units; 255 if it stays at 8 bits
+  double typical_width = 0;  // of the values admitted, in the file's units; 255 if it stays at 8 bits
 };
 
 // Whether integers keep their own steps, or are multiplied by a power of two to fill 16 bits. That leaves a

@@ -105,7 +105,8 @@ class bin_counts : public detail::owner<bin_counts_view> {
   bin_counts(context& context, int bins, int channels = 1, int batch = 1);
 };
 
-/// Enqueues the zeroing of every count. Operations replace their output, so only tally needs this.
+/// Enqueues the zeroing of every count. Only tally and hough_accumulate add to what is there, and so need
+/// this.
 void clear(context& context, bin_counts_view counts);
 
 }  // namespace muster

@@ -20,13 +20,15 @@ struct segment {
   friend bool operator==(const segment&, const segment&) = default;
 };
 
-/// The greatest rho_step that makes a difference to hough_segments.
-inline constexpr int max_segment_tolerance = 8;
+/// The range of rho_step that makes a difference to hough_segments. The least admits an edge that steps aside
+/// by a whole pixel, as a blurred one does near a corner.
+inline constexpr double min_segment_tolerance = 1.25;
+inline constexpr double max_segment_tolerance = 8;
 
 struct hough_segments_options {
   /// Lines are fitted to their pixels, so neither step limits their precision.
-  /// - rho_step is how far from a segment's line its pixels may lie. It is held between 1 and
-  ///   max_segment_tolerance, and shrinks toward 1 where the clutter would fill so wide a band.
+  /// - rho_step is how far from a segment's line its pixels may lie. It is held within the range above,
+  ///   and shrinks toward 1 where the clutter would fill so wide a band.
   /// - A segment is reported if the normal of the line through its ends lies from min_theta to max_theta, or
   ///   within half a theta_step of that range.
   line_grid grid = {};

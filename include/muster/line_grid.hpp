@@ -22,7 +22,8 @@ struct line_grid {
   double theta_step = std::numbers::pi / 180;
   double min_theta = 0;
 
-  /// Tried too if a step lands on it, unless it is the first angle again, half a turn on.
+  /// No angle is past it, and half a turn from min_theta, which is the same lines again, is left out. Since
+  /// the step is rounded, add half a step to be sure that this one is tried.
   double max_theta = std::numbers::pi;
 };
 

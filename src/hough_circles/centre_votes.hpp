@@ -18,6 +18,7 @@ struct radius_level {
   float radius;
   float half_width;  // its radii are this near to `radius`
   float cell_side;   // in pixels
+  float line_width;
 
   int cells_per_step;    // these two with cell_fraction_bits
   int cells_per_normal;  // how far a vote goes for each unit of the normal

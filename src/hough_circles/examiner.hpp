@@ -10,10 +10,11 @@
 //   counters()                    ints that the members share, counters_needed of them
 //   clear(first, count)           zeroes some, once nobody reads them any more
 //   add(counter, amount)          which all can read after the for_each_point that it is in
-//   for_each_point(ring, f, a)    shares out the ring's points: f(spoke, claim) if one faces it, else
-//   a(offset) for_each(count, visit)        shares out visit(index) sum(values), largest(value)   over the
-//   members raise(claim, value)           keeps the larger append(list, item)            once for the whole
-//   team; returns whether there was room
+//   for_each_point(ring, f, a)    shares out its points: f(spoke, claim) if one faces it, else a(offset)
+//   for_each(count, visit)        shares out visit(index)
+//   sum(values), largest(value)   over the members
+//   raise(claim, value)           keeps the larger
+//   append(list, item)            once for the whole team; returns whether there was room
 
 #include <cstdint>
 
@@ -100,8 +101,8 @@ class examiner {
   // Tries each of the level's radii that has a peak of spokes from this centre. Returns the best merit.
   template <class Visit>
   MUSTER_HOST_DEVICE float try_radii(const outline& centre, bool is_rough, const Visit& visit) {
-    constexpr int padding = radius_histogram::padding;
     const radius_histogram lengths{team_.counters(), level_, centre.tolerance};
+    const int padding = lengths.padding();
     team_.clear(team_.counters(), 2 * lengths.bins());
     team_.for_each_point(
         ring{centre.x, centre.y, level_.radius, lengths.half_width(), outline_sine},

@@ -30,6 +30,7 @@ void check_options(const call& call, const hough_circles_options& options) {
               message("options.norm is ", static_cast<int>(options.norm), "; it must be l1 or l2"));
   check_between(call, "options.min_score", options.min_score, 0, 1);
   check_between(call, "options.tolerance", options.tolerance, 0, max_circle_tolerance);
+  check_between(call, "options.line_width", options.line_width, 0, max_circle_line_width);
   check_not_negative(call, "options.min_distance", options.min_distance);
 }
 
@@ -53,6 +54,7 @@ radius_level level_from(double low, const hough_circles_options& options, extent
   return {.radius = static_cast<float>(radius),
           .half_width = static_cast<float>(half_width),
           .cell_side = static_cast<float>(side),
+          .line_width = static_cast<float>(options.line_width),
           .cells_per_step = static_cast<int>(cells_per_step),
           .cells_per_normal = static_cast<int>(std::round(cell * radius / side / unit_length)),
           .margin = margin,

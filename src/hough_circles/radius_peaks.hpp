@@ -23,18 +23,25 @@ MUSTER_HOST_DEVICE inline int height_at(const int* bin) {
 class radius_histogram {
  public:
   static constexpr int bins_per_tolerance = 3;
+  static constexpr int peak_reach = 3;
 
   // Two edges of opposite polarity are the sides of one drawn line if they are at most this many bins apart,
   // neither is twice as complete as the other, and each is the other's nearest.
-  static constexpr int widest_line = 9;
+  MUSTER_HOST_DEVICE static int widest_line_for(const radius_level& level, float tolerance) {
+    constexpr int least_if_rough = 3 * bins_per_tolerance;
+    return larger(nearest_int(level.line_width / (tolerance / bins_per_tolerance)),
+                  tolerance > tight_tolerance ? least_if_rough : peak_half_width);
+  }
 
   // The bins on each side that serve only to judge the others: a partner's partner must be a peak.
-  static constexpr int peak_reach = 3;
-  static constexpr int padding = 2 * widest_line + peak_reach + peak_half_width;
+  MUSTER_HOST_DEVICE static int padding_for(int widest_line) {
+    return 2 * widest_line + peak_reach + peak_half_width;
+  }
 
   // A level looks beyond its own radii, since a circle between two may stand out in only one's votes.
   MUSTER_HOST_DEVICE static int bins_for(const radius_level& level, float tolerance) {
     const float reach = level.half_width + times(level.cell_side, 0.5F);
+    const int padding = padding_for(widest_line_for(level, tolerance));
     return 2 * (static_cast<int>(reach / (tolerance / bins_per_tolerance)) + 1 + padding) + 1;
   }
 
@@ -42,10 +49,13 @@ class radius_histogram {
   MUSTER_HOST_DEVICE radius_histogram(int* counts, const radius_level& level, float tolerance)
       : counts_(counts),
         bins_(bins_for(level, tolerance)),
+        widest_line_(widest_line_for(level, tolerance)),
         middle_radius_(level.radius),
         bin_width_(tolerance / bins_per_tolerance) {}
 
   [[nodiscard]] MUSTER_HOST_DEVICE int bins() const { return bins_; }
+  [[nodiscard]] MUSTER_HOST_DEVICE int padding() const { return padding_for(widest_line_); }
+
   // The spokes to count. The padding's far end seldom matters, and wide bins would make it most of the work.
   [[nodiscard]] MUSTER_HOST_DEVICE float half_width() const {
     return offset_of(bins_ - 1 - (bin_width_ > tight_tolerance / bins_per_tolerance ? 12 : 4));
@@ -64,7 +74,7 @@ class radius_histogram {
     if (static_cast<float>(2 * own) < needed || !is_peak(polarity, bin)) return false;
     int other = partner_of(polarity, bin);
     if (other != none && partner_of(1 - polarity, other) != bin) other = none;
-    if (other != none && polarity == 1 && other >= padding && other < bins_ - padding &&
+    if (other != none && polarity == 1 && other >= padding() && other < bins_ - padding() &&
         points_round(at(0, other)) >= own)
       return false;
     if (other == none) other = bin;
@@ -102,7 +112,7 @@ class radius_histogram {
   // The nearest peak of the other polarity with at least half as many points for its radius.
   [[nodiscard]] MUSTER_HOST_DEVICE int partner_of(int polarity, int bin) const {
     const auto own = static_cast<float>(points_round(at(polarity, bin)));
-    for (int turn = 1; turn <= 2 * widest_line + 1; ++turn) {
+    for (int turn = 1; turn <= 2 * widest_line_ + 1; ++turn) {
       const int other = turn % 2 == 0 ? bin - turn / 2 : bin + turn / 2;
       const auto twice = static_cast<float>(2 * points_round(at(1 - polarity, other)));
       if (times(twice, radius_of(bin)) >= times(own, radius_of(other)) && is_peak(1 - polarity, other))
@@ -113,6 +123,7 @@ class radius_histogram {
 
   int* counts_;
   int bins_;
+  int widest_line_;
   float middle_radius_;
   float bin_width_;
 };

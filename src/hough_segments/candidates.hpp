@@ -83,8 +83,10 @@ struct evidence {
 };
 
 // A duplicate may have taken the next pixel of a run, so one that is in another cell is claimed too.
+// That leaves alone the run of a stroke that crosses, or a fine grid would lose one of its directions.
 MUSTER_HOST_DEVICE inline void claim_pixels(const workspace& work, const bit_plane& plane,
                                             const stretch& seen, int frame, std::uint64_t claim) {
+  const bits own_runs = seen.centred();
   for_each_lane([&](int lane) {
     if (!has_bit(seen.hits(), lane)) return;
     const int column = seen.columns()[lane];
@@ -93,7 +95,7 @@ MUSTER_HOST_DEVICE inline void claim_pixels(const workspace& work, const bit_pla
       raise_to(work.claim_on(frame, plane.pixel(seen.row(lane), claimed)), claim);
     };
     claim_column(column);
-    if (has_bit(about, column % 2 * 2)) claim_column(column - 1 + column % 2 * 2);
+    if (has_bit(own_runs, lane) && has_bit(about, column % 2 * 2)) claim_column(column - 1 + column % 2 * 2);
   });
 }
 

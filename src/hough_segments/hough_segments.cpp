@@ -30,16 +30,16 @@ search_rules rules_of(const hough_segments_options& options) {
   const direction<double> normal = direction_of((grid.min_theta + grid.max_theta) / 2);
   const double half_range = (grid.max_theta - grid.min_theta + grid.theta_step) / 2;
   const double sine = half_range < std::numbers::pi / 2 ? direction_of(half_range).sine : std::numbers::sqrt2;
-  return {
-      .tolerance = static_cast<int>(std::clamp<double>(grid.rho_step, 1, max_segment_tolerance) * one_pixel),
-      .max_gap = max_gap,
-      .least_votes = least_votes,
-      .least_squared_length = static_cast<std::int64_t>(std::ceil(min_length * min_length)),
-      .window_step = step,
-      .least_seed_votes = std::max(std::min(least_votes / 2, 2 * step / (max_gap + 2)), 2),
-      .normal_x = normal.cosine,
-      .normal_y = normal.sine,
-      .most_squared_sine = sine * sine};
+  return {.tolerance = static_cast<int>(
+              std::clamp<double>(grid.rho_step, min_segment_tolerance, max_segment_tolerance) * one_pixel),
+          .max_gap = max_gap,
+          .least_votes = least_votes,
+          .least_squared_length = static_cast<std::int64_t>(std::ceil(min_length * min_length)),
+          .window_step = step,
+          .least_seed_votes = std::max(std::min(least_votes / 2, 2 * step / (max_gap + 2)), 2),
+          .normal_x = normal.cosine,
+          .normal_y = normal.sine,
+          .most_squared_sine = sine * sine};
 }
 
 // A segment owns more than half of its votes, and a cell of claims gives its owner two at most.

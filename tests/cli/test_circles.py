@@ -79,3 +79,25 @@ def test_draw_rings_each_circle_and_marks_its_centre():
     assert ((distance < 3) | (abs(distance - 40) < 2)).all()
     assert distance.min() == 0
     assert len(set(np.degrees(np.arctan2(y - 80, x - 100))[distance > 3] // 5 % 72)) == 72
+
+
+def test_a_drawn_outline_in_a_large_image_is_one_circle():
+    y, x = np.indices((900, 1200))
+    save("ring.png", abs(np.hypot(x - 600, y - 450) - 300) > 1)
+    assert circles("ring.png") == close_to([(600, 450, 300)])
+    assert len(circles("ring.png", "--line-width", 4)) == 2
+
+
+def test_the_default_blur_spares_the_smallest_radius_asked_for():
+    image = np.full((1500, 2000), 60, np.uint8)
+    image[:180, :240] = discs([(60, 60, 6), (170, 70, 7)])
+    assert circles(save("dots.png", image), "--radius", 5, 12) == close_to([(60, 60, 6), (170, 70, 7)])
+
+
+def test_masked_no_data_and_outliers_do_not_set_the_scale():
+    image = discs().astype(np.float32)
+    image[170, 5] = 1e9
+    assert circles(save_tiff("hot.tif", image)) == close_to(DISCS)
+    image[:, 215:] = -3e38
+    mask = save("mask.png", np.indices(image.shape)[1] < 205)
+    assert circles(save_tiff("holes.tif", image), "--mask", mask) == close_to(DISCS)

@@ -10,6 +10,7 @@ from scenes import (
     SOLID_LANE,
     STROKES,
     assert_choices_repeat,
+    chosen_flags,
     copy_of,
     needs_photographs,
     painted,
@@ -183,3 +184,40 @@ def test_the_lines_of_the_facade(scale, brightness, suffix):
     tilts = np.array([abs((degrees + 45) % 90 - 45) for _, degrees, _ in found])
     assert 15 <= len(found) <= 40
     assert (tilts < 5).mean() > 0.85
+
+
+def test_the_chosen_flags_repeat_a_padded_list():
+    first = muster("lines", CAMERA, "--max", 60)
+    assert "reach --max" in first.messages
+    assert muster("lines", CAMERA, "--max", 60, *chosen_flags(first)).output == first.output
+
+
+@pytest.mark.parametrize("step", [1.5, 45, 90])
+def test_a_range_includes_the_angle_that_it_ends_on(step):
+    options = ("--edges", "--theta", step, "--theta-range", 0, 90, "--votes", 150)
+    assert lines(save("strokes.png", strokes()), *options) == STROKE_LINES[:1]
+
+
+def test_dashed_and_dotted_lines_need_no_options():
+    image = np.full((400, 600), 200, np.uint8)
+    for y, dash, period in [(100, 2, 7), (200, 6, 10), (300, 12, 22)]:
+        image[y : y + 2, 40:560][:, np.arange(520) % period < dash] = 0
+    found = sorted((rho, degrees) for rho, degrees, _ in lines(save("dashes.png", image)))
+    assert np.array(found) == pytest.approx(np.array([(100, 90), (200, 90), (300, 90)]), abs=3)
+
+
+def test_bold_print_does_not_hide_a_pages_border():
+    image = np.full((400, 500), 170, np.uint8)
+    image[50:350, 100:400] = 235
+    ink = np.random.default_rng(1).random((60, 60)) < 0.15
+    image[80:320, 130:370][np.kron(ink, np.ones((4, 4), bool))] = 0
+    found = sorted((degrees, rho) for rho, degrees, _ in lines(save("page.png", image))[:4])
+    assert np.array(found) == pytest.approx(np.array([(0, 100), (0, 400), (90, 50), (90, 350)]), abs=1)
+
+
+def test_a_flat_image_says_that_transparency_is_ignored():
+    drawing = np.zeros((180, 240, 4), np.uint8)
+    drawing[..., 3] = strokes()
+    result = muster("lines", save("alpha.png", drawing))
+    assert result.rows() == []
+    assert "transparency" in result.messages

@@ -119,6 +119,14 @@ TEST_P(HoughCircles, ConcentricCirclesSurviveAMinimumDistance) {
       finds(context(), 70, 70, {{34, 35.4, 29, 0, 2}, {34, 35.4, 23, 0, 2}, {34, 35.4, 17, 0, 2}}, options));
 }
 
+TEST_P(HoughCircles, ABandWithinTheLineWidthIsOneCircleAndAWiderOneTwo) {
+  const std::vector<figure> band{{40.3, 39.6, 26, 0, 12}};
+  EXPECT_TRUE(finds(context(), 80, 80, band, {.min_radius = 18, .max_radius = 34, .line_width = 13}));
+  EXPECT_TRUE(are(
+      circles_of(context(), drawing(80, 80, band), {.min_radius = 18, .max_radius = 34, .line_width = 11}),
+      {{40.3, 39.6, 20}, {40.3, 39.6, 32}}));
+}
+
 TEST_P(HoughCircles, TouchingOverlappingAndCutCirclesAreFound) {
   EXPECT_TRUE(finds(context(), 120, 60,
                     {{9, 30, 16}, {40, 30, 15}, {66, 27, 15, 20}, {100, 30, 18, 200}, {107, 30, 11, 10}},
@@ -291,7 +299,8 @@ TEST_P(HoughCircles, BadOptionsAreRefused) {
       {.low = -1},           {.high = nan},        {.norm = gradient_norm{2}},
       {.min_score = nan},    {.min_score = -0.1},  {.min_score = 1.1},
       {.tolerance = nan},    {.tolerance = -0.1},  {.tolerance = 0.2},
-      {.min_distance = nan}, {.min_distance = -1}, {.count = -1}};
+      {.min_distance = nan}, {.min_distance = -1}, {.count = -1},
+      {.line_width = nan},   {.line_width = -1},   {.line_width = max_circle_line_width + 1}};
   for (const hough_circles_options& options : bad)
     EXPECT_ERROR(invalid_argument, circles_of(context(), pixels, options));
   EXPECT_ERROR(too_large, circles_of(context(), gray{max_circle_image_side + 1, 1}, {}));

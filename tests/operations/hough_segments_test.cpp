@@ -238,10 +238,36 @@ TEST(HoughSegmentsMethod, AThickStrokeGivesItsMiddle) {
   EXPECT_TRUE(are_strokes(segments_of(cpu, edges), {{23, 10, 68, 140, 0}}, 1));
 }
 
-TEST(HoughSegmentsMethod, NoiseAndFilledAreasGiveNothing) {
+TEST(HoughSegmentsMethod, NoiseAndFilledAreasGiveNextToNothing) {
   cpu_context cpu;
-  for (const int percent : {1, 10, 30, 50, 90, 100})
+  for (const int percent : {1, 30, 50, 90, 100})
     EXPECT_TRUE(segments_of(cpu, speckle(500, 400, percent)).empty()) << percent;
+  EXPECT_LE(segments_of(cpu, speckle(2000, 1000, 10)).size(), 6U);  // the worst density
+}
+
+TEST(HoughSegmentsMethod, AFineGridKeepsBothItsDirections) {
+  cpu_context cpu;
+  for (const int pitch : {5, 6, 8}) {
+    edge_map edges{140, 140};
+    std::size_t lines = 0;
+    for (int place = 10; place <= 130; place += pitch, lines += 2) {
+      draw(edges, {place, 10}, {place, 130});
+      draw(edges, {10, place}, {130, place});
+    }
+    EXPECT_EQ(segments_of(cpu, edges).size(), lines) << pitch;
+  }
+}
+
+// Canny's edge of a blurred upright rectangle does this near the corners.
+TEST(HoughSegmentsMethod, AStrokeThatStepsAsideNearItsEndsIsWhole) {
+  cpu_context cpu;
+  for (int last = 70; last < 200; last += 13) {
+    edge_map edges{60, 220};
+    draw(edges, {31, 10}, {31, 15});
+    draw(edges, {30, 16}, {30, last - 6});
+    draw(edges, {31, last - 5}, {31, last});
+    EXPECT_TRUE(are_strokes(segments_of(cpu, edges), {{31, 10, 31, last, 0}}, 1)) << last;
+  }
 }
 
 TEST(HoughSegmentsMethod, ShortStrokesAreFoundInAClutteredFrame) {

@@ -27,7 +27,7 @@ settings settings_of(const hough_segments_options& options) {
       std::max(std::floor(options.min_length / std::numbers::sqrt2) + 1, 1.0 * std::max(votes, gap + 1));
   number step = 16;
   while (step > 4 && static_cast<double>(step) > rows) step /= 2;
-  return {static_cast<number>(std::clamp(options.grid.rho_step, 1.0, 8.0) * 256),
+  return {static_cast<number>(std::clamp(options.grid.rho_step, 1.25, 8.0) * 256),
           gap,
           votes,
           step,
@@ -47,7 +47,7 @@ struct path {
 struct sight {
   number row = 0, column = 0, twice_middle = 0, distance = 9999, middle_distance = 9999;
   number crowded = 0, runs = 0;
-  bool left = false, right = false, hit = false;
+  bool left = false, right = false, hit = false, centred = false;
 };
 
 struct view {
@@ -124,7 +124,10 @@ struct plane {
     seen.tolerance = std::min<number>(tolerance + growth * tolerance / 256, 14 * 256);
     while (seen.tolerance > 256 && seen.crowded * seen.tolerance > 27 * count * 64)
       seen.tolerance = std::max<number>(seen.tolerance * 3 / 4, 256);
-    for (sight& each : seen.rows) each.hit = each.distance <= seen.tolerance;
+    for (sight& each : seen.rows) {
+      each.hit = each.distance <= seen.tolerance;
+      each.centred = each.middle_distance <= seen.tolerance;
+    }
     return seen;
   }
 };
@@ -441,7 +444,7 @@ std::vector<segment> owners_among(const std::vector<candidate>& all, const setti
   for (const candidate& each : all) {
     for (const sight& hit : each.hits) {
       for (const number column : {hit.column - 1, hit.column, hit.column + 1}) {
-        if (!each.image.is_set(hit.row, column)) continue;
+        if (!each.image.is_set(hit.row, column) || (column != hit.column && !hit.centred)) continue;
         auto& best = claim_on(each.image.pixel(hit.row, column));
         best = std::max(best, each.claim);
       }
