@@ -127,14 +127,11 @@ class lines_command final : public command {
       if (runs_.empty() && must_reach_max()) min_run_ = 0;
       if (min_run_ > 0) voters_ = on_runs;
     }
-    // Given back, the flag would stop the others from making up the number.
-    if (!must_reach_max()) chosen.settle("--min-run", options_.min_run, min_run_);
+    chosen.settle("--min-run", options_.min_run, min_run_);
   }
 
-  // Only the user's own flags may leave fewer lines than --max asks for.
-  [[nodiscard]] bool must_reach_max() const {
-    return options_.common.max && !options_.common.votes && !options_.min_run;
-  }
+  // Only --votes may leave fewer lines than --max asks for.
+  [[nodiscard]] bool must_reach_max() const { return options_.common.max && !options_.common.votes; }
 
   std::vector<line> find_along_runs(const frame& input, hough_lines_options search) {
     const std::int64_t most = std::exchange(search.count, std::nullopt).value_or(max_items);

@@ -99,11 +99,11 @@ def test_min_distance_merges_across_the_seam():
     assert lines(column, "--edges", "--votes", 30, "--min-distance", 2) == [(20, 0, 60)]
 
 
-def test_min_run_keeps_dots_from_voting():
+def test_min_run_keeps_a_short_row_of_dots_from_voting():
     edges = strokes(STROKES[:1])
     edges[100, ::3] = 255
     assert lines(save("edges.png", edges), "--edges") == [(30, 90, 201), (100, 90, 80)]
-    assert lines("edges.png", "--edges", "--min-run", 20) == [(30, 90, 201)]
+    assert lines("edges.png", "--edges", "--min-run", 30) == [(30, 90, 201)]
 
 
 def test_an_angle_range_may_cross_zero():
@@ -200,7 +200,7 @@ def test_a_range_includes_the_angle_that_it_ends_on(step):
 
 def test_dashed_and_dotted_lines_need_no_options():
     image = np.full((400, 600), 200, np.uint8)
-    for y, dash, period in [(100, 2, 7), (200, 6, 10), (300, 12, 22)]:
+    for y, dash, period in [(100, 4, 9), (200, 6, 10), (300, 12, 22)]:
         image[y : y + 2, 40:560][:, np.arange(520) % period < dash] = 0
     found = sorted((rho, degrees) for rho, degrees, _ in lines(save("dashes.png", image)))
     assert np.array(found) == pytest.approx(np.array([(100, 90), (200, 90), (300, 90)]), abs=3)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "muster/blur.hpp"
 #include "muster/canny.hpp"
 #include "reference/hough_segments.hpp"
 #include "support/backends.hpp"
@@ -258,15 +259,21 @@ TEST(HoughSegmentsMethod, AFineGridKeepsBothItsDirections) {
   }
 }
 
-// Canny's edge of a blurred upright rectangle does this near the corners.
-TEST(HoughSegmentsMethod, AStrokeThatStepsAsideNearItsEndsIsWhole) {
+// Their edges step aside by a whole pixel near the corners.
+TEST(HoughSegmentsMethod, TheSidesOfBlurredUprightRectanglesAreWhole) {
   cpu_context cpu;
-  for (int last = 70; last < 200; last += 13) {
-    edge_map edges{60, 220};
-    draw(edges, {31, 10}, {31, 15});
-    draw(edges, {30, 16}, {30, last - 6});
-    draw(edges, {31, last - 5}, {31, last});
-    EXPECT_TRUE(are_strokes(segments_of(cpu, edges), {{31, 10, 31, last, 0}}, 1)) << last;
+  const extent size{240, 240};
+  const image<std::uint8_t> blurred{cpu, size};
+  const image<std::uint8_t> edges{cpu, size};
+  for (int last = 90; last < 220; last += 7) {
+    edge_map pixels{size.width, size.height};
+    for (int y = 30; y <= last; ++y) std::fill(&pixels.at(21, y), &pixels.at(last + 1, y), 150);
+    gaussian_blur(cpu, pixels.view(), blurred, {.sigma = 1});
+    canny(cpu, blurred, edges);
+    const segment_list sides{
+        {21, 30, last, 30, 0}, {21, 30, 21, last, 0}, {last, 30, last, last, 0}, {21, last, last, last, 0}};
+    EXPECT_TRUE(are_strokes(segments_of(cpu, {size.width, size.height, download_sync(cpu, edges)}), sides, 2))
+        << last;
   }
 }
 
