@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <opencv2/imgproc.hpp>
 
 namespace muster::cli {
@@ -18,6 +17,7 @@ constexpr double votes_per_length = 0.6;
 // Dashes and dots that are each too short count if there is a long enough row of them.
 constexpr double dashed_length_per_run = 10;
 constexpr double dashed_votes_per_length = 0.2;
+constexpr double least_dashed_tolerance = 2;  // the edge of a small dash is a loop round it
 
 // How far a run's ends may be from a line that it lies along, in steps of rho.
 constexpr double run_reach = 2;
@@ -42,7 +42,8 @@ cv::Mat strokes_of(const std::vector<segment>& runs, cv::Size size, const line_g
   return strokes;
 }
 
-hough_segments_options search_for_dashes(const line_grid& grid, double run_length) {
+hough_segments_options search_for_dashes(line_grid grid, double run_length) {
+  grid.rho_step = std::max(grid.rho_step, least_dashed_tolerance);
   const double length = dashed_length_per_run * run_length;
   return {.grid = grid,
           .threshold = static_cast<std::int64_t>(dashed_votes_per_length * length),
@@ -73,9 +74,11 @@ std::vector<segment> straight_runs::keep_only_runs(voting_edges& voters, double 
   const cv::Mat edges = download_bytes(context_, voters.edges);
   const auto staged = [&](const cv::Mat& pixels) { return staging_.upload(pixels).as<std::uint8_t>(); };
   std::vector<segment> runs = find(voters.edges, search_for_runs(grid, length));
-  const edge_view others = staged(edges & ~strokes_of(runs, edges.size(), grid));
-  std::ranges::copy(find(others, search_for_dashes(grid, length)), std::back_inserter(runs));
-  voters.edges = staged(edges & strokes_of(runs, edges.size(), grid));
+  const cv::Mat on_runs = strokes_of(runs, edges.size(), grid);
+  const hough_segments_options dashed_search = search_for_dashes(grid, length);
+  const std::vector<segment> dashed = find(staged(edges & ~on_runs), dashed_search);
+  voters.edges = staged(edges & (on_runs | strokes_of(dashed, edges.size(), dashed_search.grid)));
+  runs.insert(runs.end(), dashed.begin(), dashed.end());
   return runs;
 }
 
