@@ -85,7 +85,7 @@ void on_one_thread_and_all(report& results, const std::string& section, const st
   for (const int threads : {1, 0}) {
     cpu_context cpu{threads};
     const std::string count = threads == 1 ? "one thread" : std::to_string(cpu.threads()) + " threads";
-    if (!results.begin(section, title + ", " += count)) return;
+    if (!results.begin(section, std::string{title}.append(", ").append(count))) return;
     cv::setNumThreads(cpu.threads());
     add_rows(cpu);
   }

@@ -22,7 +22,8 @@ void bench_frame(report& results, cuda_context& gpu, const std::string& work, co
   const image<std::uint8_t> pixels = upload(gpu, view_of<const std::uint8_t>(frame));
   const std::vector<circle> right = expected_circles(frame, options);
   const double time = check_and_time(gpu, pixels, right, options);
-  results.add(work + ": " + std::to_string(right.size()) + " circles", time, {}, goal);
+  results.add(work + ": " + std::to_string(right.size()) + (right.size() == 1 ? " circle" : " circles"), time,
+              {}, goal);
   if (goal.time) {
     const unaligned_crop<std::uint8_t> crop{gpu, pixels};
     results.add_crop(

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/exact_math.hpp"
 #include "core/sample_keys.hpp"
 
 namespace muster::detail {
@@ -13,7 +14,7 @@ namespace muster::detail {
 class exact_sum {
  public:
   MUSTER_HOST_DEVICE void add_product(double a, double b) {
-    const double product = multiply(a, b);
+    const double product = times(a, b);
     add(fma(a, b, -product));
     add(product);
   }
@@ -26,15 +27,6 @@ class exact_sum {
   }
 
  private:
-  // The intrinsic keeps the GPU's compiler from fusing the product into a later sum.
-  MUSTER_HOST_DEVICE static double multiply(double a, double b) {
-#ifdef __CUDA_ARCH__
-    return __dmul_rn(a, b);
-#else
-    return a * b;
-#endif
-  }
-
   MUSTER_HOST_DEVICE void add(double term) {
     for (int index = 0; index < count_; ++index) {
       const double sum = term + parts_[index];
