@@ -5,7 +5,7 @@
 
 #include "blur/blur_paths.hpp"
 #include "core/backend.hpp"
-#include "core/message.hpp"
+#include "core/option_checks.hpp"
 
 namespace muster {
 namespace {
@@ -46,10 +46,7 @@ void blur(context& context, image_view<const Pixel> image, image_view<Pixel> blu
   call.check_image("image", detail::region_of(image));
   call.check_output_image("blurred", detail::region_of(blurred), image.extent());
   call.check_apart("blurred", detail::region_of(blurred), "image", detail::region_of(image));
-  if (!(sigma >= 0 && sigma <= max_blur_sigma)) {
-    call.fail(error_code::invalid_argument,
-              detail::message("options.sigma is ", sigma, "; it must be from 0 to ", max_blur_sigma));
-  }
+  detail::check_between(call, "options.sigma", sigma, 0, max_blur_sigma);
 
   if (detail::region_of(image).empty()) return;
   const detail::blur_job<Pixel> job{image, blurred, gaussian_filter(sigma, sizeof(Pixel) > 1)};

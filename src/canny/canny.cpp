@@ -12,12 +12,7 @@ namespace muster {
 namespace {
 
 detail::edge_rule checked_rule(const detail::call& call, const canny_options& options, int largest_pixel) {
-  detail::check_not_negative(call, "options.low", options.low);
-  detail::check_not_negative(call, "options.high", options.high);
-  if (options.norm != gradient_norm::l1 && options.norm != gradient_norm::l2) {
-    call.fail(error_code::invalid_argument,
-              detail::message("options.norm is ", static_cast<int>(options.norm), "; it must be l1 or l2"));
-  }
+  detail::check_edge_options(call, options);
   const auto whole = [&](double threshold) {
     const double longest = 6.0 * largest_pixel;
     const double length = std::min(threshold, longest);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <type_traits>
 
 #include "core/message.hpp"
 #include "muster/detail/call.hpp"
@@ -18,6 +19,27 @@ void check_not_negative(const call& call, const char* name, Number value) {
   if (value < 0 || !std::isfinite(static_cast<double>(value)))
     call.fail(error_code::invalid_argument,
               message(name, " is ", value, "; it must be finite and not negative"));
+}
+
+// Both ends are included, and NaN is refused.
+template <class Number>
+void check_between(const call& call, const char* name, Number value, std::type_identity_t<Number> low,
+                   std::type_identity_t<Number> high) {
+  if (!(value >= low && value <= high))
+    call.fail(error_code::invalid_argument,
+              message(name, " is ", value, "; it must be from ", low, " to ", high));
+}
+
+// The low, high and norm that Canny takes, in the options of any operation that passes them on.
+template <class Options>
+void check_edge_options(const call& call, const Options& options) {
+  using norm = decltype(options.norm);
+  check_not_negative(call, "options.low", options.low);
+  check_not_negative(call, "options.high", options.high);
+  if (options.norm != norm::l1 && options.norm != norm::l2) {
+    call.fail(error_code::invalid_argument,
+              message("options.norm is ", static_cast<int>(options.norm), "; it must be l1 or l2"));
+  }
 }
 
 // options.count, or the largest number if there is none.

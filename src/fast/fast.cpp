@@ -4,6 +4,7 @@
 
 #include "core/backend.hpp"
 #include "core/message.hpp"
+#include "core/option_checks.hpp"
 #include "fast/fast_paths.hpp"
 #include "fast/ring.hpp"
 
@@ -23,11 +24,7 @@ void find_corners(context& context, image_view<const Pixel> image, list_view<key
   options.mask = call.check_mask(options.mask, detail::region_of(image), true);
   call.check_apart("corners", corners.raw(), "image", detail::region_of(image));
   call.check_apart("corners", corners.raw(), "options.mask", detail::region_of(options.mask));
-  constexpr int largest = std::numeric_limits<Pixel>::max();
-  if (options.threshold < 0 || options.threshold > largest) {
-    call.fail(error_code::invalid_argument, detail::message("options.threshold is ", options.threshold,
-                                                            "; it must be from 0 to ", largest));
-  }
+  detail::check_between(call, "options.threshold", options.threshold, 0, std::numeric_limits<Pixel>::max());
 
   const detail::fast_job<Pixel> job{image, corners, options};
   if (image.width() <= 2 * detail::ring_radius || image.height() <= 2 * detail::ring_radius ||

@@ -14,20 +14,10 @@ namespace muster {
 namespace detail {
 namespace {
 
-void check_between(const call& call, const char* name, double value, double low, double high) {
-  if (!(value >= low && value <= high))
-    call.fail(error_code::invalid_argument,
-              message(name, " is ", value, "; it must be from ", low, " to ", high));
-}
-
 void check_options(const call& call, const hough_circles_options& options) {
   check_between(call, "options.min_radius", options.min_radius, min_circle_radius, max_circle_radius);
   check_between(call, "options.max_radius", options.max_radius, options.min_radius, max_circle_radius);
-  check_not_negative(call, "options.low", options.low);
-  check_not_negative(call, "options.high", options.high);
-  if (options.norm != gradient_norm::l1 && options.norm != gradient_norm::l2)
-    call.fail(error_code::invalid_argument,
-              message("options.norm is ", static_cast<int>(options.norm), "; it must be l1 or l2"));
+  check_edge_options(call, options);
   check_between(call, "options.min_score", options.min_score, 0, 1);
   check_between(call, "options.tolerance", options.tolerance, 0, max_circle_tolerance);
   check_between(call, "options.line_width", options.line_width, 0, max_circle_line_width);
