@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/sample_keys.hpp"
+#include "core/warp_max.cuh"
 #include "hough_circles/hough_circles_paths.hpp"
 #include "hough_circles/outline.hpp"
 #include "hough_circles/square_walk.cuh"
@@ -118,10 +119,7 @@ class block_team {
   }
 
   [[nodiscard]] __device__ int largest(int value) const {
-#pragma unroll
-    for (int distance = 1; distance < warp_size; distance *= 2)
-      value = max(value, __shfl_xor_sync(all_lanes, value, distance));
-    std::int64_t values[] = {value};
+    std::int64_t values[] = {warp_max(value)};
     combine(values, [](std::int64_t a, std::int64_t b) { return larger(a, b); });
     return static_cast<int>(values[0]);
   }

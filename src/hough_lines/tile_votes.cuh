@@ -8,6 +8,7 @@
 
 #include <cstdint>
 
+#include "core/warp_max.cuh"
 #include "hough_lines/point_tiles.cuh"
 
 namespace muster::detail {
@@ -23,13 +24,6 @@ inline constexpr int window_row_bytes = group_angles * sizeof(std::uint32_t);
 inline std::int64_t window_rows(int tile_width, int tile_height, const line_grid& grid) {
   constexpr int sector = compact_votes::cells_per_sector;
   return (divide_up(steps_across(tile_width, tile_height, grid), sector) + 1) * sector;
-}
-
-__device__ inline int warp_max(int value) {
-#pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2)
-    value = larger(value, __shfl_xor_sync(all_lanes, value, distance));
-  return value;
 }
 
 // One tile of one frame at one group of angles. Each lane knows the angle that has its number.

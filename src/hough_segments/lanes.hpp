@@ -10,7 +10,7 @@
 #include "muster/detail/config.hpp"
 
 #ifdef __CUDACC__
-#include "muster/detail/warp.cuh"
+#include "core/warp_max.cuh"
 #endif
 
 namespace muster::detail::segments {
@@ -53,14 +53,7 @@ __device__ int sum_of_lanes(const Value& value) {
 
 template <class Value>
 __device__ int most_of_lanes(const Value& value) {
-  int most = value(lane_index());
-#if __CUDA_ARCH__ >= 800
-  return __reduce_max_sync(all_lanes, most);
-#else
-  for (int distance = 1; distance < lane_count; distance *= 2)
-    most = larger(most, __shfl_xor_sync(all_lanes, most, distance));
-  return most;
-#endif
+  return warp_max(value(lane_index()));
 }
 
 // Adds one item to a list that is known to have room. The atomic only hands out distinct places.
