@@ -71,8 +71,8 @@ class chunk_stream {
   // Whether each frame is one run of aligned chunks, which needs far fewer instructions and registers.
   [[nodiscard]] __host__ __device__ bool is_plain() const { return one_aligned_row_; }
 
-  // Loads the chunks at `first`, `first + step` and so on, all in flight together. Both are multiples of 16.
-  // Bytes past the frame's end are zero.
+  // Loads the chunks at `first`, `first + step` and so on, all in flight together. If Plain, both are
+  // multiples of 16. Bytes past the frame's end are zero.
   template <bool Plain, int Count>
   __device__ void load(int frame, std::int64_t first, std::int64_t step, chunk (&chunks)[Count]) const {
     const std::uint8_t* start = data_ + frame * frame_stride_;
