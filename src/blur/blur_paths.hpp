@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "core/mirror.hpp"
 #include "muster/blur.hpp"
 #include "muster/detail/call.hpp"
 
@@ -41,14 +42,6 @@ struct blur_filter {
     return static_cast<std::uint32_t>(sum >> shift);
   }
 };
-
-// The pixel that stands at any position, when a row or column of `size` is mirrored at both ends.
-MUSTER_HOST_DEVICE inline int mirrored(int position, int size) {
-  if (position >= 0 && position < size) return position;
-  const int period = larger(2 * (size - 1), 1);
-  const int phase = larger(position, -position) % period;
-  return smaller(phase, period - phase);
-}
 
 // One checked blur, of an image that isn't empty.
 template <class Pixel>
