@@ -90,21 +90,15 @@ struct frame_ranker {
   }
 
   __device__ void merge_sort(task_counters* counters, std::int64_t keys, int blocks) const {
-    __shared__ task_queue queue;
-    if (threadIdx.x == 0) queue.start(counters, keys, order.depth, blocks);
-    for (;;) {
-      if (threadIdx.x == 0) queue.take();
-      __syncthreads();  // the task is known, and its input is there, before anyone starts on it
-      if (!queue.has_task()) return;
-      const sort_round round = queue.round();
-      if (round.run_length == 0) {
-        sort_run(round, queue.task());
-      } else {
-        merge_key(round, queue.task() * ranking_threads + threadIdx.x);
-      }
-      __syncthreads();  // everyone is done with the task before it counts as finished
-      if (threadIdx.x == 0) queue.finish();
-    }
+    for_each_task(counters, sort_round::first(keys, order.depth), blocks,
+                  [&](const sort_round& round, std::int64_t task) {
+                    if (round.run_length == 0) {
+                      sort_run(round, task);
+                    } else {
+                      merge_key(round, task * ranking_threads + threadIdx.x);
+                    }
+                    return true;
+                  });
   }
 
   // Sorts in shared memory: 32 keys at a time by counting, and then two merges of four.
@@ -183,7 +177,7 @@ __global__ void __launch_bounds__(ranking_threads, ranking_blocks_per_multiproce
   const list_view<const Entry> frame_keys = keys.frame(frame);
   const std::int64_t stored = frame_keys.stored();
   if (block == 0 && threadIdx.x == 0 && !order.spaced)
-    output.states()[frame] = order.state_of(frame_keys, stored);
+    output.states()[frame] = order.unspaced_state_of(frame, frame_keys);
   if (order.depth == 0) return;
 
   const frame_ranker<Key, Entry, MakeItem, Item> ranker{order, make_item, frame_keys.data(),

@@ -95,6 +95,9 @@ struct ranking {
   int compared_chunks;      // for spacing on a GPU
   chunk_rivals* rivals;
 
+  // An operation that has already cut its keys down to the best says here how many there were.
+  const list_state* uncut = nullptr;
+
   [[nodiscard]] MUSTER_HOST_DEVICE Key* sorted_of(int frame) const { return sorted + frame * frame_slots; }
   [[nodiscard]] MUSTER_HOST_DEVICE Key* spare_of(int frame) const { return spare + frame * frame_slots; }
 
@@ -103,6 +106,13 @@ struct ranking {
   [[nodiscard]] MUSTER_HOST_DEVICE list_state state_of(const list_view<Entry>& keys,
                                                        std::int64_t left) const {
     return {.found = static_cast<std::uint64_t>(smaller(count, left)), .incomplete = keys.whole() ? 0U : 1U};
+  }
+
+  // The same with no spacing.
+  template <class Entry>
+  [[nodiscard]] MUSTER_HOST_DEVICE list_state unspaced_state_of(int frame,
+                                                                const list_view<Entry>& keys) const {
+    return state_of(keys, uncut == nullptr ? keys.stored() : static_cast<std::int64_t>(uncut[frame].found));
   }
 };
 
@@ -187,7 +197,7 @@ void rank_on_cpu(const call& call, const ranking<Key>& order, const list_view<En
     const Key* sorted = order.sorted_of(frame);
     std::transform(sorted, sorted + sort_frame(order, frame, frame_keys), output.frame(frame).data(),
                    [&](const Key& key) { return make_item(frame, key); });
-    output.states()[frame] = order.state_of(frame_keys, frame_keys.stored());
+    output.states()[frame] = order.unspaced_state_of(frame, frame_keys);
   });
 }
 

@@ -12,7 +12,7 @@
 namespace muster::detail {
 
 inline constexpr int comparing_warps = 4;
-inline constexpr int comparing_blocks_per_multiprocessor = 4;
+inline constexpr int comparing_blocks_per_multiprocessor = 10;
 
 __device__ inline int pair_of_groups(int group, int stronger_group) {
   return group * (group + 1) / 2 + stronger_group;
@@ -22,11 +22,18 @@ __device__ inline int pair_of_groups(int group, int stronger_group) {
 template <class Geometry, class Shape>
 __device__ unsigned rivals_among(const Geometry& geometry, const Shape& own, const Shape* group,
                                  bool is_own_group) {
-  const int stronger = is_own_group ? lane_index() : warp_size;
+  constexpr int handful = 8;
   unsigned rivals = 0;
-#pragma unroll 4
-  for (int other = 0; other < stronger; ++other) rivals |= geometry.near(own, group[other]) ? 1U << other : 0;
-  return rivals;
+#pragma unroll 1
+  for (int first = 0; first < warp_size; first += handful) {
+    unsigned bits = 0;
+#pragma unroll
+    for (int other = 0; other < handful; ++other) {
+      if (geometry.near(own, group[first + other])) bits |= 1U << other;
+    }
+    rivals |= bits << first;
+  }
+  return is_own_group ? rivals & ((1U << lane_index()) - 1) : rivals;
 }
 
 // A warp takes a pair of groups.
@@ -125,7 +132,7 @@ struct alignas(8) group_verdicts {
 // Returns the final verdicts of every group. A pass settles at least one more group, and most chunks take a
 // few in all. The whole block calls this.
 __device__ inline const group_verdicts* settle_chunk(const key_rivals& rivals, bool is_open) {
-  __shared__ group_verdicts verdicts_of_passes[2][chunk_rivals::groups];
+  alignas(16) __shared__ group_verdicts verdicts_of_passes[2][chunk_rivals::groups];
   group_verdicts own{.undecided = lanes_where(is_open), .kept = 0};
   for (int pass = 0;; ++pass) {
     group_verdicts* verdicts = verdicts_of_passes[pass % 2];
@@ -158,17 +165,29 @@ __global__ void __launch_bounds__(spacing_chunk_keys)
   const auto index = geometry.index_of(frame, smaller<std::int64_t>(stored, order.count));
   if (chunks > 1) zero_with_block(index.words_to_zero());
 
+  const Key* sorted = order.sorted_of(frame);
+  const auto rank_in = [](int chunk) { return chunk * spacing_chunk_keys + static_cast<int>(threadIdx.x); };
+  const auto key_in = [&](int chunk) { return sorted[smaller(rank_in(chunk), stored - 1)]; };
+  Key next_key = chunks > 0 ? key_in(0) : Key{};
+  bool was_open = true;
   std::int64_t kept = 0;
   for (int chunk = 0; chunk < chunks && kept < order.count; ++chunk) {
-    const int rank = chunk * spacing_chunk_keys + static_cast<int>(threadIdx.x);
-    const Key key = order.sorted_of(frame)[smaller(rank, stored - 1)];
+    // Loads start a step before they are needed, but among ties most chunks are crowded, and need no rivals.
+    const Key key = next_key;
+    next_key = key_in(chunk + 1);
+    const bool is_compared = chunk < order.compared_chunks && rank_in(chunk) < stored;
     key_rivals rivals{};
-    if (chunk < order.compared_chunks && rank < stored) rivals = key_rivals::load(compared[chunk]);
-    const typename Geometry::shape shape = geometry.shape_of(frame, key);
-    const bool is_open = rank < stored && (chunk == 0 || !index.crowded(shape));
-    if (chunk >= order.compared_chunks) rivals = find_rivals(geometry, shape, is_open);
-    const group_verdicts* verdicts = settle_chunk(rivals, is_open);
+    if (is_compared && was_open) rivals = key_rivals::load(compared[chunk]);
 
+    const typename Geometry::shape shape = geometry.shape_of(frame, key);
+    const bool is_open = rank_in(chunk) < stored && (chunk == 0 || !index.crowded(shape));
+    const bool has_open = __syncthreads_or(is_open ? 1 : 0) != 0;
+    if (is_compared && has_open && !was_open) rivals = key_rivals::load(compared[chunk]);
+    was_open = has_open;
+    if (!has_open) continue;
+    if (chunk >= order.compared_chunks) rivals = find_rivals(geometry, shape, is_open);
+
+    const group_verdicts* verdicts = settle_chunk(rivals, is_open);
     const unsigned winners = verdicts[warp_index()].kept;
     const std::int64_t place =
         kept + kept_in_first(warp_index(), verdicts) + rank_among(winners, lane_index());

@@ -46,16 +46,32 @@ MUSTER_HOST_DEVICE inline void set_bits(std::uint32_t& word, std::uint32_t bits)
 #endif
 }
 
+// Puts more of the best keys in order after the first `done`, and returns how many now are. Spacing to a
+// count often stops early, and then most keys are never sorted.
+template <class Key>
+std::int64_t sort_further(Key* keys, std::int64_t size, std::int64_t done, std::int64_t count) {
+  constexpr std::int64_t growth = 4;
+  const auto precedes = [](const Key& a, const Key& b) { return a.precedes(b); };
+  const std::int64_t end = std::min(growth * std::max(done, std::min(count, size)), size);
+  std::nth_element(keys + done, keys + end, keys + size, precedes);
+  std::sort(keys + done, keys + end, precedes);
+  return end;
+}
+
 // Writes the first of one frame's kept items to `output`, and returns how many were kept.
-template <class Key, class Geometry, class MakeItem, class Item>
-std::int64_t space_frame(const ranking<Key>& order, int frame, std::int64_t keys, const Geometry& geometry,
-                         const MakeItem& make_item, const list_view<Item>& output) {
-  const Key* sorted = order.sorted_of(frame);
+template <class Key, class Entry, class Geometry, class MakeItem, class Item>
+std::int64_t space_frame(const ranking<Key>& order, int frame, const list_view<Entry>& entries,
+                         const Geometry& geometry, const MakeItem& make_item, const list_view<Item>& output) {
+  const std::int64_t keys = entries.stored();
+  Key* sorted = order.sorted_of(frame);
+  std::transform(entries.data(), entries.data() + keys, sorted, key_of<Key, std::remove_const_t<Entry>>);
+  std::int64_t in_order = 0;
   const auto index = geometry.index_of(frame, std::min(keys, order.count));
   const word_span zeroed = index.words_to_zero();
   if (keys != 0) std::fill_n(zeroed.words, zeroed.size, 0U);
   std::int64_t kept = 0;
   for (std::int64_t rank = 0; rank < keys && kept < order.count; ++rank) {
+    if (rank == in_order) in_order = sort_further(sorted, keys, in_order, order.count);
     const typename Geometry::shape shape = geometry.shape_of(frame, sorted[rank]);
     if (index.crowded(shape)) continue;
     index.keep(shape);
@@ -75,8 +91,8 @@ void rank_and_space_on_cpu(const call& call, const ranking<Key>& order, const li
   }
   call.parallel_for(keys.batch(), [&](std::int64_t index) {
     const auto frame = static_cast<int>(index);
-    const std::int64_t sorted = sort_frame(order, frame, keys.frame(frame));
-    const std::int64_t kept = space_frame(order, frame, sorted, geometry, make_item, output.frame(frame));
+    const std::int64_t kept =
+        space_frame(order, frame, keys.frame(frame), geometry, make_item, output.frame(frame));
     output.states()[frame] = order.state_of(keys.frame(frame), kept);
   });
 }

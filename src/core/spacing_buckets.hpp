@@ -74,13 +74,14 @@ struct bucket_lists {
         if (numbers[list] != 0) current[list] = links[numbers[list] - 1];
       }
       std::uint32_t any_left = 0;
+      int passed = 0;
       MUSTER_UNROLL
       for (int list = 0; list < Lists; ++list) {
-        if (numbers[list] != 0 && test(current[list].entry)) return true;
+        passed |= numbers[list] != 0 && test(current[list].entry) ? 1 : 0;
         numbers[list] = current[list].next;
         any_left |= numbers[list];
       }
-      if (any_left == 0) return false;
+      if (passed != 0 || any_left == 0) return passed != 0;
     }
   }
 
@@ -118,6 +119,7 @@ struct bucket_store {
 
 // A whole geometry, made from a Rule that has `shape`, `shape_of` and `near` as spacing.hpp asks, and
 // `point position(shape)`: the shape's pixel, always rounded the same way, from -max_side / 2 to max_side.
+// Its shape has 16 bytes at most.
 template <class Rule>
 struct bucket_geometry : Rule {
   using shape = typename Rule::shape;
@@ -150,6 +152,15 @@ struct bucket_geometry : Rule {
   };
 
   [[nodiscard]] MUSTER_HOST_DEVICE index index_of(int frame, std::int64_t most_kept) const {
+#ifdef __CUDA_ARCH__
+    // One block has the frame, and a look-up is a chain of loads, so a small index stays in shared memory.
+    using lists = bucket_lists<shape>;
+    constexpr int most_shared = sizeof(shape) <= 8 ? 2048 : 1024;
+    constexpr int shared_hash_bits = 11;
+    __shared__ std::uint32_t words[1 + (1 << shared_hash_bits)];
+    __shared__ typename lists::link links[most_shared];
+    if (most_kept <= most_shared) return {*this, {words, links, shared_hash_bits}, reach};
+#endif
     return {*this, store.of(frame, most_kept), reach};
   }
 };
