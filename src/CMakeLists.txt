@@ -14,6 +14,9 @@ target_compile_definitions(muster PRIVATE
   MUSTER_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}> MUSTER_VERSION="${PROJECT_VERSION}")
 # Every float step is rounded by itself, so that all targets give the same bytes.
 target_compile_options(muster PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-ffp-contract=off>)
+# A square root that may set errno keeps its loop from being vectorised.
+set_source_files_properties(corners/response_cpu.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-math-errno>)
 target_link_libraries(muster PRIVATE hwy::hwy TBB::tbb)
 
 if(MUSTER_HAS_CUDA)

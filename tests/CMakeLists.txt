@@ -19,7 +19,8 @@ add_executable(muster-tests ${sources} ${either_sources} ${gpu_sources})
 muster_warnings(muster-tests)
 muster_link_opencv(muster-tests core imgproc features2d)
 target_include_directories(muster-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-set_source_files_properties(operations/spacing_test.cu PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
+set_source_files_properties(operations/spacing_test.cu gpu/corner_root_test.cu
+  PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(muster-tests PRIVATE muster::muster muster-samples GTest::gtest rapidcheck hwy::hwy Threads::Threads)
 target_compile_definitions(muster-tests PRIVATE
   MUSTER_TEST_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>

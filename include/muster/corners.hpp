@@ -11,7 +11,7 @@ namespace muster {
 inline constexpr int max_corner_window = 31;
 
 /// The most pixels in a frame that find_corners takes.
-inline constexpr std::int64_t max_corner_pixels = std::int64_t{1} << 32;
+inline constexpr std::int64_t max_corner_pixels = std::int64_t{1} << 31;
 
 /// How a score is made from the structure tensor.
 enum class corner_measure {
