@@ -28,10 +28,16 @@ struct select_options {
 };
 
 /// A ready-made test, which runs on either back end without nvcc. It compares exactly, whatever the input's
-/// type. With neither bound it passes what isn't zero, NaN included; NaN fails any bound.
+/// type. With no bound it passes what isn't zero, NaN included; NaN fails any bound.
 struct value_test {
   std::optional<double> above = {};
   std::optional<double> below = {};
+
+  /// Bounds in the context's memory, such as otsu and percentiles write: one for each frame, or one for all.
+  /// They are read in stream order, so a graph's replay sees their new values. A level that is NaN passes
+  /// nothing. A sample must pass every bound that is set.
+  std::optional<array_view<const double>> above_levels = {};
+  std::optional<array_view<const double>> below_levels = {};
 };
 
 constexpr value_test nonzero() { return {}; }
@@ -40,6 +46,12 @@ constexpr value_test below(double level) { return {.below = level}; }
 
 /// Strict at both ends.
 constexpr value_test between(double low, double high) { return {.above = low, .below = high}; }
+
+inline value_test above(array_view<const double> levels) { return {.above_levels = levels}; }
+inline value_test below(array_view<const double> levels) { return {.below_levels = levels}; }
+inline value_test between(array_view<const double> lows, array_view<const double> highs) {
+  return {.above_levels = lows, .below_levels = highs};
+}
 
 namespace detail {
 
