@@ -1,40 +1,19 @@
 #pragma once
 
-#include <cstdint>
-
-#include "core/ranking.hpp"
-#include "core/sample_keys.hpp"
+#include "core/keypoint_key.hpp"
+#include "keep_strongest/keypoint_geometry.hpp"
 #include "muster/detail/call.hpp"
 
 namespace muster::detail {
 
-// A keypoint's bits, rearranged so that the output's order is plain integer order. It tells apart any two
-// keypoints whose bytes differ, so every correct sort agrees. A GPU loads it with one instruction.
-struct alignas(16) keypoint_key {
-  std::uint32_t weakness;
-  std::uint32_t y;
-  std::uint32_t x;
-
-  // The subtraction wraps the NaNs past +infinity round to the weak end, beside the others.
-  MUSTER_HOST_DEVICE static keypoint_key of(const keypoint& item) {
-    const auto key_of = [](float value) { return key_of_float_bits(same_bits<std::uint32_t>(value)); };
-    return {positive_infinity_key - key_of(item.score), key_of(item.y), key_of(item.x)};
-  }
-
-  [[nodiscard]] MUSTER_HOST_DEVICE keypoint item() const {
-    return {float_of_key(x), float_of_key(y), float_of_key(positive_infinity_key - weakness)};
-  }
-
-  [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const keypoint_key& other, bool or_equal = false) const {
-    return words_precede({weakness, y, x}, {other.weakness, other.y, other.x}, or_equal);
-  }
+// One checked call, with its scratch.
+struct strongest_job {
+  list_view<const keypoint> input;
+  list_view<keypoint> strongest;
+  ranking<keypoint_key> order;
+  keypoint_geometry geometry;
 };
 
-struct keypoint_maker {
-  MUSTER_HOST_DEVICE keypoint operator()(int /*frame*/, const keypoint_key& key) const { return key.item(); }
-};
-
-void keep_strongest_on_gpu(const call& call, const ranking<keypoint_key>& order,
-                           list_view<const keypoint> input, list_view<keypoint> strongest);
+void keep_strongest_on_gpu(const call& call, const strongest_job& job);
 
 }  // namespace muster::detail
