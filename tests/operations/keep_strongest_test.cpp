@@ -1,9 +1,12 @@
 #include "muster/keep_strongest.hpp"
 
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 #include <limits>
 
 #include "muster/fast.hpp"
+#include "reference/keypoint_lists.hpp"
 #include "reference/reference.hpp"
 #include "support/backends.hpp"
 #include "support/expect.hpp"
@@ -164,6 +167,85 @@ TEST_P(KeepStrongest, CutThroughACheckerboardsTieGoesByPosition) {
   ASSERT_GT(tied.size(), 100U);
   tied.resize(37);
   for (int run = 0; run < 5; ++run) ASSERT_TRUE(same_items(strongest_corners(context(), board, 37), tied));
+}
+
+std::vector<keypoint> spaced_of(context& context, const std::vector<keypoint>& items, double distance,
+                                std::optional<std::int64_t> count = {}) {
+  const list<keypoint> input{context, std::ssize(items) + 5};
+  const list<keypoint> output{context, std::ssize(items)};
+  upload(context, host_view(items), input);
+  keep_strongest(context, input, output, {.count = count, .min_distance = distance});
+  return output.fetch_sync(context);
+}
+
+testing::AssertionResult is_spaced_as_reference(context& context, const std::vector<keypoint>& items,
+                                                double distance, std::int64_t count = INT64_MAX) {
+  return same_items(spaced_of(context, items, distance, count), reference::spaced(items, distance, count))
+         << "; distance " << distance << ", count " << count;
+}
+
+MUSTER_BACKEND_SUITE(KeepStrongestApart);
+
+TEST_P(KeepStrongestApart, DropsOnlyWhatIsStrictlyCloserToOneKept) {
+  const std::vector<keypoint> items{{0, 0, 9}, {3, 4, 8}, {6, 8, 7}, {90, 0, 1}};
+  EXPECT_TRUE(same_items(spaced_of(context(), items, 5), items));
+  EXPECT_TRUE(same_items(spaced_of(context(), items, 5.000001), {items[0], items[2], items[3]}));
+  EXPECT_TRUE(same_items(spaced_of(context(), items, 6, 2), {items[0], items[2]}));
+}
+
+TEST_P(KeepStrongestApart, AnyDistanceAndCount) {
+  const std::vector<keypoint> items = random_keypoints(1300, 7);
+  for (const double distance : {DBL_TRUE_MIN, 1e-7, 0.75, 2.5, 10.0, 1e30, DBL_MAX})
+    ASSERT_TRUE(is_spaced_as_reference(context(), items, distance));
+  for (const int count : {0, 1, 500}) ASSERT_TRUE(is_spaced_as_reference(context(), items, 2.5, count));
+}
+
+TEST_P(KeepStrongestApart, AtAnyScaleAndOffset) {
+  for (const float scale : {0x1p-147F, 1e-20F, 3e36F}) {
+    std::vector<keypoint> items = random_keypoints(1100, 7);
+    for (keypoint& item : items) item = {item.x * scale, -item.y * scale, item.score};
+    ASSERT_TRUE(is_spaced_as_reference(context(), items, 3.0 * scale)) << "scale " << scale;
+  }
+  // Across the seams of the index, and where floats become further apart than the distance.
+  for (const float offset : {-50.0F, 6 * 2048 - 50.0F, 0x1p25F - 50, 6 * 0x1p28F, -1e30F}) {
+    std::vector<keypoint> items = random_keypoints(1100, 7);
+    for (keypoint& item : items) item.x += offset;
+    ASSERT_TRUE(is_spaced_as_reference(context(), items, 3)) << "offset " << offset;
+  }
+}
+
+TEST_P(KeepStrongestApart, NanAndInfinityAreCloseToNothing) {
+  const std::array values{NAN, INFINITY, -INFINITY, FLT_MAX, -FLT_MAX, 0.0F, -0.0F};
+  std::vector<keypoint> items(700);
+  for (std::size_t index = 0; index < items.size(); ++index)
+    items[index] = {values[index % 7], values[index / 7 % 7], static_cast<float>(index)};
+  for (const double distance : {1e-300, 1.0, 5e38, 1e300})
+    ASSERT_TRUE(is_spaced_as_reference(context(), items, distance));
+}
+
+TEST_P(KeepStrongestApart, LargeListsOfScatteredPoints) {
+  const std::vector<keypoint> items = random_keypoints(100'003, 200);
+  for (const double distance : {1.0, 7.0}) ASSERT_TRUE(is_spaced_as_reference(context(), items, distance));
+}
+
+// All are kept, so comparing each with those before would take minutes.
+TEST_P(KeepStrongestApart, LargeLatticesOfAnyStep) {
+  constexpr int side = 512;
+  for (const float step : {0x1p-100F, 1.0F, 0x1p21F, 0x1p100F, NAN}) {
+    std::vector<keypoint> items;
+    for (int row = 0; row < side; ++row) {
+      for (int column = 0; column < side; ++column) {
+        items.push_back({static_cast<float>(column) * step, static_cast<float>(row) * step,
+                         -static_cast<float>(items.size())});
+      }
+    }
+    ASSERT_TRUE(same_items(spaced_of(context(), items, step < 1 ? step : 1), items)) << "step " << step;
+  }
+}
+
+TEST_P(KeepStrongestApart, RefusesABadDistance) {
+  for (const double distance : {-1.0, double{NAN}, HUGE_VAL})
+    EXPECT_ERROR(invalid_argument, spaced_of(context(), {}, distance));
 }
 
 }  // namespace
