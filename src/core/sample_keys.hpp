@@ -72,7 +72,7 @@ struct sample_keys {
   }
 
   // The first key whose value is more than `bound`, likewise.
-  [[nodiscard]] std::int64_t first_above(double bound) const {
+  [[nodiscard]] MUSTER_HOST_DEVICE std::int64_t first_above(double bound) const {
     std::int64_t key = first_at_least(bound);
     while (key <= highest && value(key) <= bound) ++key;
     return key;

@@ -55,10 +55,9 @@ struct edge_rule {
     if (given != nullptr) return keys.first_at_least(given[edge]);
 
     // Rounded arithmetic brackets the edge, nearly always to one key or two, and exact tests bisect the rest.
-    const double estimate = (low * (bins - edge) + high * edge) / bins;
-    const double slack = larger(fabs(low), fabs(high)) * 0x1p-50 + 0x1p-1000;
-    std::int64_t first = keys.first_at_least(estimate - slack);
-    std::int64_t last = keys.first_at_least(estimate + slack);
+    const double guess = estimate(edge);
+    std::int64_t first = keys.first_at_least(guess - slack());
+    std::int64_t last = keys.first_at_least(guess + slack());
     const auto narrow_at = [&](std::int64_t key) {
       if (key < first || key >= last) return;
       if (is_before(keys.value(key), edge)) {
@@ -68,10 +67,18 @@ struct edge_rule {
       }
     };
     // Floats crowd round zero, where the bracket is wide but the estimate is usually exact.
-    narrow_at(keys.first_at_least(estimate));
-    narrow_at(keys.first_at_least(estimate) - 1);
+    narrow_at(keys.first_at_least(guess));
+    narrow_at(keys.first_at_least(guess) - 1);
     while (first < last) narrow_at(first + (last - first) / 2);
     return first;
+  }
+
+  // An even edge lies within slack() of its estimate.
+  [[nodiscard]] MUSTER_HOST_DEVICE double estimate(int edge) const {
+    return (low * (bins - edge) + high * edge) / bins;
+  }
+  [[nodiscard]] MUSTER_HOST_DEVICE double slack() const {
+    return larger(fabs(low), fabs(high)) * 0x1p-50 + 0x1p-1000;
   }
 
   // Whether value < low + edge × (high - low) / bins.

@@ -31,21 +31,6 @@ value_range checked_range(const call& call, const histogram_options& options, co
   return *options.range;
 }
 
-edge_rule checked_edges(const call& call, const histogram_options& options, sample_type type, int bins) {
-  const sample_keys keys = sample_keys::of(type);
-  if (options.edges == nullptr) {
-    const value_range range = checked_range(call, options, keys);
-    return {.keys = keys, .bins = bins, .low = range.low, .high = range.high};
-  }
-  if (options.range) call.fail(error_code::invalid_argument, "options.range and options.edges are both set");
-  call.check("options.edges", region_of(options.edges->view()));
-  if (options.edges->bins() != bins) {
-    call.fail(error_code::invalid_argument,
-              message("options.edges make ", options.edges->bins(), " bins, but counts has ", bins));
-  }
-  return {.keys = keys, .bins = bins, .given = options.edges->view().data()};
-}
-
 std::optional<integer_binner> integer_binner_of(const edge_rule& edges, int sample_size) {
   const sample_keys& keys = edges.keys;
   if (keys.is_float || edges.given != nullptr || edges.low != std::floor(edges.low) ||
@@ -82,6 +67,22 @@ table_binner table_binner_of(const edge_rule& edges) {
 }
 
 }  // namespace
+
+edge_rule checked_edges(const call& call, const histogram_options& options, sample_type type, int bins) {
+  const sample_keys keys = sample_keys::of(type);
+  if (options.edges == nullptr) {
+    const value_range range = checked_range(call, options, keys);
+    return {.keys = keys, .bins = bins, .low = range.low, .high = range.high};
+  }
+  if (options.range) call.fail(error_code::invalid_argument, "options.range and options.edges are both set");
+  call.check("options.edges", region_of(options.edges->view()));
+  if (options.edges->bins() != bins) {
+    call.fail(error_code::invalid_argument,
+              message("options.edges make ", options.edges->bins(), " bins, but counts has ", bins));
+  }
+  return {.keys = keys, .bins = bins, .given = options.edges->view().data()};
+}
+
 }  // namespace detail
 
 bin_edges::bin_edges(context& context, std::span<const double> edges) {

@@ -15,6 +15,7 @@ __global__ void __launch_bounds__(most_threads)
     count_samples(const __grid_constant__ count_plan plan, const __grid_constant__ Binner binner,
                   clearing output) {
   extern __shared__ uint4 counter_quads[];
+  let_next_kernel_start();
   const unsigned ticket = output.take_ticket();
   const block_counter<Bits, Binner> counter{plan, binner, reinterpret_cast<std::uint32_t*>(counter_quads)};
   counter.clear();

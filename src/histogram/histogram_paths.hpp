@@ -5,6 +5,7 @@
 #include "histogram/binning.hpp"
 #include "histogram/edges.hpp"
 #include "muster/detail/call.hpp"
+#include "muster/histogram.hpp"
 
 namespace muster::detail {
 
@@ -22,6 +23,9 @@ struct histogram_job {
   table_binner by_table;
   edge_rule edges;
 };
+
+// options.range or options.edges, or else the whole range of an integer type.
+edge_rule checked_edges(const call& call, const histogram_options& options, sample_type type, int bins);
 
 void histogram_on_cpu(call& call, const histogram_job& job);
 void histogram_on_gpu(call& call, const histogram_job& job);

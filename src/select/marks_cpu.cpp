@@ -9,6 +9,7 @@
 #include <hwy/highway.h>
 
 #include "core/lane_bits-inl.hpp"
+#include "select/outside_range-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace muster::detail::HWY_NAMESPACE {
@@ -46,19 +47,9 @@ class bit_writer {
 template <class Bits>
 HWY_INLINE std::uint64_t word_in_range(const Bits* samples, const key_range& range) {
   const word_tag<Bits> tag;
-  // Flipping the top bit is the same as adding it, so it folds into the subtraction.
-  const auto first = hn::Set(tag, static_cast<Bits>(range.first ^ range.keys.sign_bit));
-  const auto span = hn::Set(tag, static_cast<Bits>(range.span));
   std::uint64_t outside = 0;
-  for (std::size_t lane = 0; lane < bits_per_word; lane += hn::Lanes(tag)) {
-    auto bits = hn::LoadU(tag, samples + lane);
-    if constexpr (sizeof(Bits) == sizeof(float)) {
-      const auto sign = hn::BroadcastSignBit(hn::BitCast(hn::RebindToSigned<word_tag<Bits>>{}, bits));
-      const auto reversed = hn::Set(tag, range.keys.is_float ? ~float_sign_bit : 0);
-      bits = hn::Xor(bits, hn::And(hn::BitCast(tag, sign), reversed));
-    }
-    outside |= lane_bits(tag, hn::Gt(hn::Sub(bits, first), span)) << lane;
-  }
+  for (std::size_t lane = 0; lane < bits_per_word; lane += hn::Lanes(tag))
+    outside |= lane_bits(tag, outside_range(tag, samples + lane, range)) << lane;
   return ~outside;
 }
 

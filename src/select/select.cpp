@@ -14,7 +14,7 @@ key_range key_range_of(const call& call, const value_test& test, sample_type typ
     call.fail(error_code::invalid_argument, "the test's bound is NaN");
   }
   const sample_keys keys = sample_keys::of(type);
-  if (!test.above && !test.below) {
+  if (!test.above && !test.below && !test.above_levels && !test.below_levels) {
     const std::int64_t zeros = keys.first_above(0) - keys.first_at_least(0);
     const std::int64_t all = std::int64_t{1} << (8 * size_of(type));
     return {keys, static_cast<std::uint32_t>(keys.first_above(0)),
@@ -22,10 +22,31 @@ key_range key_range_of(const call& call, const value_test& test, sample_type typ
   }
   const std::int64_t first = test.above ? keys.first_above(*test.above) : keys.lowest;
   const std::int64_t last = test.below ? keys.first_at_least(*test.below) - 1 : keys.highest;
-  return {keys, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last - first), last < first};
+  return key_range::of(keys, first, last);
+}
+
+frame_levels checked_levels(const call& call, const char* name,
+                            const std::optional<array_view<const double>>& levels, int batch,
+                            std::initializer_list<region> outputs) {
+  if (!levels) return {};
+  call.check(name, region_of(*levels));
+  if (levels->size() != 1 && levels->size() != batch) {
+    call.fail(
+        error_code::invalid_argument,
+        message(name, " has ", levels->size(), " items; it needs 1, or one for each of ", batch, " frames"));
+  }
+  for (const region& output : outputs) call.check_apart("the output", output, name, region_of(*levels));
+  return {levels->data(), levels->size() == 1 ? 0 : 1};
 }
 
 }  // namespace
+
+key_test checked_test(const call& call, const value_test& test, sample_type type, int batch,
+                      std::initializer_list<region> outputs) {
+  return {key_range_of(call, test, type),
+          checked_levels(call, "test.above_levels", test.above_levels, batch, outputs),
+          checked_levels(call, "test.below_levels", test.below_levels, batch, outputs)};
+}
 
 selection checked_selection(const call& call, const raw_source& input, const raw_list& output,
                             output_kind kind) {
@@ -49,14 +70,15 @@ void select_ready_made(context& context, const any_view& input, const raw_list& 
   }
   const mask_view mask = call.check_mask(options.mask, input.region(), input.is_image());
   const selection job = checked_selection(call, {.items = input.region(), .mask = mask}, output, kind);
-  const key_range range = key_range_of(call, test, input.type());
+  const key_test keys =
+      checked_test(call, test, input.type(), input.region().batch, {output.items, output.state_region()});
 
-  if (range.empty || input.region().empty()) {
+  if (keys.fixed.empty || input.region().empty()) {
     call.zero(output.states, static_cast<std::size_t>(output.items.batch) * sizeof(list_state));
   } else if (!call.on_gpu()) {
-    select_keys_on_cpu(call, job, range);
+    select_keys_on_cpu(call, job, keys);
   } else if constexpr (has_cuda) {
-    select_keys_on_gpu(call, job, range);
+    select_keys_on_gpu(call, job, keys);
   }
 }
 

@@ -97,11 +97,15 @@ void compact_on_cpu(call& call, const selection& job, mark_function mark) {
   compact(call, job, users_test_grain, mark);
 }
 
-void select_keys_on_cpu(call& call, const selection& job, const key_range& range) {
+void select_keys_on_cpu(call& call, const selection& job, const key_test& test) {
   const auto input = masked_region::of(job.input.items, job.input.mask);
   compact(call, job, ready_made_grain,
           [&](int frame, std::int64_t first, std::int64_t count, std::uint64_t* words) {
-            mark_keys(input, range, frame, first, count, words);
+            if (const key_range range = test.range_of(frame); range.empty) {
+              std::fill_n(words, divide_up(count, bits_per_word), 0);
+            } else {
+              mark_keys(input, range, frame, first, count, words);
+            }
           });
 }
 

@@ -1,69 +1,60 @@
 // The ready-made tests, run through the same kernels as a user's.
 
 #include "muster/select.cuh"
-#include "select/select_paths.hpp"
+#include "select/in_range.cuh"
 
 namespace muster::detail {
 namespace {
 
-template <class Bits>
-struct in_range {
-  using light = void;
-
-  key_range range;
-
-  __device__ bool operator()(Bits bits) const { return range.contains(bits); }
-
-  // Four bytes to an instruction. Each subtraction has its top bits set aside, so no borrow crosses a byte.
-  __device__ unsigned test_whole_chunk(const chunk& samples) const
-    requires(sizeof(Bits) == 1)
-  {
-    constexpr std::uint32_t top = chunk::top_bits;
-    const std::uint32_t first = static_cast<Bits>(range.first ^ range.keys.sign_bit) * chunk::in_every_byte;
-    const std::uint32_t span = range.span * chunk::in_every_byte;
-    return samples.test_bytes([&](std::uint32_t word) {
-      const std::uint32_t offset = ((word | top) - (first & ~top)) ^ ((word ^ ~first) & top);
-      const std::uint32_t low_bits_fit = (span | top) - (offset & ~top);
-      return (span & ~offset) | (~(span ^ offset) & low_bits_fit);
-    });
-  }
-};
+// Turns levels into keys once, which spares the selecting kernels the arithmetic and its registers.
+__global__ void find_ranges(key_test test, int batch, key_range* ranges) {
+  const auto frame = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (frame < batch) ranges[frame] = test.range_of(frame);
+}
 
 template <class Bits, class Source>
-void select_from(call& call, const Source& source, const selection& job, const key_range& range) {
+void select_from(call& call, const Source& source, const selection& job, const in_range<Bits>& test) {
   if (job.kind == output_kind::values) {
-    select_values_on_gpu(call, source, typed_list<Bits>(job.output), in_range<Bits>{range});
+    select_values_on_gpu(call, source, typed_list<Bits>(job.output), test);
   } else {
-    select_by_marks(call, source, job, in_range<Bits>{range});
+    select_by_marks(call, source, job, test);
   }
 }
 
 template <class Bits>
-void select_bits(call& call, const selection& job, const key_range& range) {
+void select_bits(call& call, const selection& job, const key_range& fixed, const key_range* ranges) {
+  const in_range<Bits> test{fixed, ranges};
   const region& input = job.input.items;
   const auto* data = reinterpret_cast<const Bits*>(input.data);
   const bool packed =
       input.rows_touch() && (input.batch == 1 || input.frame_stride == input.flattened().row_bytes());
   if (packed && job.input.mask.data() == nullptr) {
     const run_source<Bits> values{{data, nullptr, input.memory, input.frame_items(), input.batch}};
-    select_from<Bits>(call, values, job, range);
+    select_from<Bits>(call, values, job, test);
   } else {
     const extent size{static_cast<int>(input.width), input.height, input.batch};
     const pixel_source<Bits> pixels{{size, job.input.mask},
                                     {data, input.memory, size, input.row_stride, input.frame_stride}};
-    select_from<Bits>(call, pixels, job, range);
+    select_from<Bits>(call, pixels, job, test);
   }
 }
 
 }  // namespace
 
-void select_keys_on_gpu(call& call, const selection& job, const key_range& range) {
+void select_keys_on_gpu(call& call, const selection& job, const key_test& test) {
+  key_range* ranges = nullptr;
+  if (test.has_levels()) {
+    constexpr int threads = 128;
+    const int batch = job.input.items.batch;
+    ranges = call.scratch<key_range>(batch);
+    launch(call, find_ranges, {divide_up(batch, threads), threads}, test, batch, ranges);
+  }
   if (job.input.items.item_size == 1) {
-    select_bits<std::uint8_t>(call, job, range);
+    select_bits<std::uint8_t>(call, job, test.fixed, ranges);
   } else if (job.input.items.item_size == 2) {
-    select_bits<std::uint16_t>(call, job, range);
+    select_bits<std::uint16_t>(call, job, test.fixed, ranges);
   } else {
-    select_bits<std::uint32_t>(call, job, range);
+    select_bits<std::uint32_t>(call, job, test.fixed, ranges);
   }
 }
 

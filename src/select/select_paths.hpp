@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <initializer_list>
 
 #include "core/sample_keys.hpp"
 #include "muster/detail/selection.hpp"
+#include "muster/select.hpp"
 
 namespace muster::detail {
 
@@ -15,7 +18,11 @@ struct key_range {
   std::uint32_t span = 0;
   bool empty = false;
 
-  // Bits is the unsigned type of the sample's size.
+  MUSTER_HOST_DEVICE static key_range of(const sample_keys& keys, std::int64_t first, std::int64_t last) {
+    return {keys, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last - first), last < first};
+  }
+
+  // For a range that isn't empty. Bits is the unsigned type of the sample's size.
   template <class Bits>
   [[nodiscard]] MUSTER_HOST_DEVICE bool contains(Bits bits) const {
     const std::uint32_t key = sizeof(Bits) == sizeof(float) ? keys.key(bits) : bits ^ keys.sign_bit;
@@ -23,8 +30,48 @@ struct key_range {
   }
 };
 
-// The range isn't empty, and the input has one channel.
-void select_keys_on_cpu(call& call, const selection& job, const key_range& range);
-void select_keys_on_gpu(call& call, const selection& job, const key_range& range);
+// Bounds in the context's memory. Null data if there are none.
+struct frame_levels {
+  const double* data = nullptr;
+  int step = 0;  // 0 if one level serves every frame
+
+  [[nodiscard]] MUSTER_HOST_DEVICE double of(int frame) const { return data[frame * step]; }
+};
+
+// A checked value_test: the keys that its fixed bounds pass, which each frame's levels may narrow.
+struct key_test {
+  key_range fixed;
+  frame_levels above = {};
+  frame_levels below = {};
+
+  [[nodiscard]] MUSTER_HOST_DEVICE bool has_levels() const {
+    return above.data != nullptr || below.data != nullptr;
+  }
+
+  // Valid only where the levels can be reached.
+  [[nodiscard]] MUSTER_HOST_DEVICE key_range range_of(int frame) const {
+    if (!has_levels()) return fixed;
+    const sample_keys& keys = fixed.keys;
+    std::int64_t first = fixed.first;
+    std::int64_t last = first + fixed.span;
+    if (above.data != nullptr) {
+      const double level = above.of(frame);
+      first = std::isnan(level) ? last + 1 : larger(first, keys.first_above(level));
+    }
+    if (below.data != nullptr) {
+      const double level = below.of(frame);
+      last = std::isnan(level) ? first - 1 : smaller(last, keys.first_at_least(level) - 1);
+    }
+    return key_range::of(keys, first, fixed.empty ? first - 1 : last);
+  }
+};
+
+// The levels suit an input of `batch` frames, and lie apart from each of the call's outputs.
+key_test checked_test(const call& call, const value_test& test, sample_type type, int batch,
+                      std::initializer_list<region> outputs);
+
+// The fixed range isn't empty, and the input has one channel.
+void select_keys_on_cpu(call& call, const selection& job, const key_test& test);
+void select_keys_on_gpu(call& call, const selection& job, const key_test& test);
 
 }  // namespace muster::detail

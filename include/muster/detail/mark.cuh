@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "muster/detail/chunks.cuh"
+#include "muster/detail/frame_test.cuh"
 #include "muster/detail/look_back.cuh"
 #include "muster/detail/selection.hpp"
 
@@ -45,10 +46,11 @@ inline constexpr int chunks_per_thread = 4;
 // For any source: a warp tests 32 neighbouring items at a time.
 template <class Source, class Test>
 __global__ void __launch_bounds__(mark_threads)
-    mark_items(Source source, Test test, mark_plane marks, int blocks_per_frame) {
+    mark_items(Source source, Test any_frames_test, mark_plane marks, int blocks_per_frame) {
   constexpr int items_per_warp = warp_size * marks_per_thread;
   marks.prepare_scatter();
   const block_place place = place_of(blockIdx.x, blocks_per_frame);
+  const Test& test = test_for_frame(any_frames_test, place.frame);
   const int lane = lane_index();
   const std::int64_t first =
       (std::int64_t{place.part} * (mark_threads / warp_size) + warp_index()) * items_per_warp;
@@ -118,7 +120,8 @@ template <class T, class Test, bool Plain>
 __global__ void __launch_bounds__(mark_threads, blocks_to_fill_for<Test>(Plain ? threads_at_40_registers
                                                                                : threads_at_64_registers,
                                                                          mark_threads))
-    mark_chunks(chunk_stream values, chunk_stream mask, Test test, mark_plane marks, int blocks_per_frame) {
+    mark_chunks(chunk_stream values, chunk_stream mask, Test any_frames_test, mark_plane marks,
+                int blocks_per_frame) {
   constexpr int count = chunk_bytes / sizeof(T);
   using bits_type = std::conditional_t<count == 16, std::uint16_t, std::uint8_t>;
   const block_place place = place_of(blockIdx.x, blocks_per_frame);
@@ -126,6 +129,7 @@ __global__ void __launch_bounds__(mark_threads, blocks_to_fill_for<Test>(Plain ?
   chunk chunks[chunks_per_thread];
   values.load<Plain>(place.frame, first * chunk_bytes, mark_threads * chunk_bytes, chunks);
   marks.prepare_scatter();
+  const Test& test = test_for_frame(any_frames_test, place.frame);
 
   constexpr std::int64_t reach = mark_threads * chunks_per_thread * count;
   const auto left_of = [&](std::int64_t items) {

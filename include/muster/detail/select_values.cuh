@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "muster/detail/frame_test.cuh"
 #include "muster/detail/look_back.cuh"
 #include "muster/detail/selection.hpp"
 #include "muster/detail/write_run.cuh"
@@ -123,7 +124,8 @@ __global__ void __launch_bounds__(value_tile<T>::warps* warp_size,
   const auto remaining = static_cast<int>(smaller<std::int64_t>(size - first, tile::items_per_warp));
   prefetch_later_tile(source, place.frame, tile_first, size);
   auto* kept = shared.kept[warp_index()];
-  const int count = gather_kept(source, test, place.frame, first, remaining, kept);
+  const int count =
+      gather_kept(source, test_for_frame(test, place.frame), place.frame, first, remaining, kept);
   shared.offsets.publish(chain, place, count);
   const std::int64_t slot = shared.offsets.first_slot(chain, place);
 

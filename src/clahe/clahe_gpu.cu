@@ -1,0 +1,183 @@
+// CLAHE in three kernels: count each tile, turn its counts into a table, and blend.
+
+#include <algorithm>
+#include <bit>
+
+#include "clahe/tile_counter.cuh"
+#include "histogram/bin_scan.cuh"
+
+namespace muster::detail {
+namespace {
+
+constexpr int most_count_threads = 1024;
+
+template <class Pixel>
+__global__ void __launch_bounds__(most_count_threads)
+    count_tiles(const __grid_constant__ clahe_job<Pixel> job, tile_plan plan) {
+  extern __shared__ uint4 counter_quads[];
+  let_next_kernel_start();
+  const tile_counter<Pixel> counter{job, plan, reinterpret_cast<std::uint32_t*>(counter_quads)};
+  counter.clear();
+  __syncthreads();  // the counters are zero before anyone counts
+  counter.count();
+  __syncthreads();  // all counts are in before anyone merges
+  counter.merge();
+}
+
+template <class Pixel>
+__global__ void __launch_bounds__(most_scan_threads) fill_tile_tables(clahe_job<Pixel> job) {
+  constexpr int levels = level_count<Pixel>;
+  __shared__ warp_sums<std::uint32_t> area_sums;
+  __shared__ warp_sums<std::uint32_t> kept_sums;
+  let_next_kernel_start();
+  wait_for_previous_kernel();  // it wrote the counts
+  const std::uint32_t* counts = job.counts + std::int64_t{blockIdx.x} * levels;
+  Pixel* table = job.table(0, static_cast<int>(blockIdx.x));
+
+  std::uint32_t area = job.tile_area();
+  if (job.mask.data() != nullptr)
+    area = bin_scan{levels, area_sums, [=](int level) { return counts[level]; }}.total();
+  if (area == 0) {
+    for (unsigned level = threadIdx.x; level < levels; level += blockDim.x)
+      table[level] = static_cast<Pixel>(level);
+    return;
+  }
+  const std::uint32_t limit = clipped_count<Pixel>(job.clip_limit, area);
+  const bin_scan scan{levels, kept_sums, [=](int level) { return smaller(counts[level], limit); }};
+  const tile_rule<Pixel> rule{area, scan.total()};
+  scan.for_each([&](int level, std::uint32_t /*before*/, std::uint32_t through) {
+    table[level] = rule.entry(through + rule.given_through(level));
+  });
+}
+
+// A warp takes 32 neighbours at a time, whose levels are likely to be near each other in the tables. A thread
+// has several rows and columns, so that each one's weight serves several pixels.
+constexpr int blend_warps = 4;
+constexpr int columns_per_thread = 4;
+constexpr int rows_per_thread = 8;
+constexpr int blend_width = columns_per_thread * warp_size;
+constexpr int blend_height = rows_per_thread * blend_warps;
+
+__device__ float float_of_level(std::uint32_t level) {
+  return same_bits<float>(same_bits<std::uint32_t>(first_whole_float) | level) - first_whole_float;
+}
+
+__device__ float mix(float first, float second, float weight) {
+  return times(first, 1 - weight) + times(second, weight);
+}
+
+// A tile_pair with its tiles as offsets among a frame's tables.
+struct table_pair {
+  std::uint32_t first;
+  std::uint32_t second;
+  float weight;
+
+  __device__ static table_pair of(const tile_pair& tiles, std::uint32_t stride) {
+    return {tiles.first * stride, tiles.second * stride, tiles.weight};
+  }
+};
+
+template <class Pixel>
+__device__ Pixel blend(const Pixel* tables, const table_pair& columns, const table_pair& rows,
+                       std::uint32_t level) {
+  const auto along = [&](std::uint32_t row) {
+    return mix(float_of_level(tables[row + columns.first + level]),
+               float_of_level(tables[row + columns.second + level]), columns.weight);
+  };
+  return nearest_level<Pixel>(mix(along(rows.first), along(rows.second), rows.weight));
+}
+
+template <class Pixel>
+__device__ void blend_own_pixels(const clahe_job<Pixel>& job, int left, int top, int frame) {
+  const auto has_column = [&](int column) { return left + column * warp_size < job.image.width(); };
+  table_pair columns[columns_per_thread];
+#pragma unroll
+  for (int column = 0; column < columns_per_thread; ++column)
+    columns[column] = table_pair::of(job.across.around(left + column * warp_size), level_count<Pixel>);
+  const Pixel* tables = job.table(frame, 0);
+
+  const auto load_row = [&](int y, std::uint32_t (&levels)[columns_per_thread]) {
+#pragma unroll
+    for (int column = 0; column < columns_per_thread; ++column)
+      levels[column] = has_column(column) ? (job.image.row(y, frame) + left)[column * warp_size] : 0;
+  };
+  const auto blend_row = [&](int y, const std::uint32_t (&levels)[columns_per_thread]) {
+    const auto rows = table_pair::of(job.down.around(y), job.across.tiles * level_count<Pixel>);
+    Pixel results[columns_per_thread];
+#pragma unroll
+    for (int column = 0; column < columns_per_thread; ++column)
+      results[column] = blend(tables, columns[column], rows, levels[column]);
+#pragma unroll
+    for (int column = 0; column < columns_per_thread; ++column) {
+      if (has_column(column)) (job.output.row(y, frame) + left)[column * warp_size] = results[column];
+    }
+  };
+
+  // The output may be the image, so the compiler can't move a load ahead of a store by itself.
+  const auto has_row = [&](int row) { return top + row < job.image.height(); };
+  std::uint32_t levels[rows_per_thread][columns_per_thread];
+#pragma unroll
+  for (int row = 0; row < rows_per_thread; ++row) {
+    if (has_row(row)) load_row(top + row, levels[row]);
+  }
+#pragma unroll
+  for (int row = 0; row < rows_per_thread; ++row) {
+    if (has_row(row)) blend_row(top + row, levels[row]);
+  }
+}
+
+template <class Pixel>
+__global__ void __launch_bounds__(blend_warps* warp_size)
+    blend_tiles(const __grid_constant__ clahe_job<Pixel> job, int blocks_across, int blocks_down) {
+  const auto [block_row, block_x] = place_of(blockIdx.x, blocks_across);
+  const auto [frame, block_y] = place_of(block_row, blocks_down);
+  const int left = block_x * blend_width + lane_index();
+  const int top = block_y * blend_height + warp_index() * rows_per_thread;
+  wait_for_previous_kernel();  // it wrote the tables
+  blend_own_pixels(job, left, top, frame);
+}
+
+template <class Pixel>
+void count(const call& call, const clahe_job<Pixel>& job, int tiles) {
+  constexpr int levels = level_count<Pixel>;
+  constexpr int counter_bytes = tile_counter<Pixel>::copies * sizeof(std::uint32_t);
+  constexpr std::int64_t least_bytes_per_block = most_count_threads * chunk_bytes;
+  const auto room = static_cast<unsigned>(call.gpu().shared_bytes_per_block / counter_bytes);
+  const int slice_levels = std::min(static_cast<int>(std::bit_floor(room)), levels);
+  const int slices = levels / slice_levels;
+
+  const std::int64_t bytes = std::int64_t{job.tile_area()} * sizeof(Pixel);
+  const std::int64_t wave = call.gpu().multiprocessors * (sizeof(Pixel) == 1 ? 2 : 1);
+  const auto parts = static_cast<int>(
+      std::max<std::int64_t>(std::min({wave / (tiles * slices), divide_up(bytes, least_bytes_per_block),
+                                       std::int64_t{job.down.length}}),
+                             1));
+  const bool is_small = sizeof(Pixel) == 1 && bytes < least_bytes_per_block;
+
+  call.zero(job.counts, std::size_t{sizeof(std::uint32_t)} * levels * tiles);
+  launch(call, count_tiles<Pixel>,
+         {std::int64_t{tiles} * slices * parts, is_small ? level_count<std::uint8_t> : most_count_threads,
+          static_cast<std::size_t>(slice_levels) * counter_bytes},
+         job, tile_plan{parts, slices, slice_levels});
+}
+
+template <class Pixel>
+void clahe(const call& call, const clahe_job<Pixel>& job) {
+  const int tiles = job.image.batch() * job.tiles();
+  count(call, job, tiles);
+  launch(call, fill_tile_tables<Pixel>, scan_shape(tiles, level_count<Pixel>), job);
+  const int across = divide_up(job.image.width(), blend_width);
+  const int down = divide_up(job.image.height(), blend_height);
+  launch(call, blend_tiles<Pixel>,
+         {.blocks = std::int64_t{across} * down * job.image.batch(),
+          .threads = blend_warps * warp_size,
+          .starts_early = true},
+         job, across, down);
+}
+
+}  // namespace
+
+void clahe_on_gpu(const call& call, const clahe_job<std::uint8_t>& job) { clahe(call, job); }
+void clahe_on_gpu(const call& call, const clahe_job<std::uint16_t>& job) { clahe(call, job); }
+
+}  // namespace muster::detail

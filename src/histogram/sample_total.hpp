@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "muster/detail/config.hpp"
+
+namespace muster::detail {
+
+// What counts give when they can give no level.
+inline constexpr double no_level = std::numeric_limits<double>::quiet_NaN();
+
+// A sum of counts that stops at its limit instead of wrapping, since a caller's counts can be any numbers.
+struct sample_total {
+  std::uint64_t count;
+
+  [[nodiscard]] MUSTER_HOST_DEVICE bool overflowed() const { return count == UINT64_MAX; }
+
+  MUSTER_HOST_DEVICE friend sample_total operator+(sample_total a, sample_total b) {
+    return {a.count + smaller(b.count, ~a.count)};
+  }
+};
+
+}  // namespace muster::detail
