@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+
 #include "cpu.hpp"
 #include "keypoint_lists.hpp"
 #include "muster/adapters/opencv.hpp"
@@ -5,17 +8,16 @@
 namespace muster::bench {
 namespace {
 
-std::pair<double, peer> measure_peaks(cpu_context& cpu, const peak_case& timed, const cv::Mat& scores) {
+// OpenCV lists every pixel of an image that is all ties, so there it only checks the result.
+std::pair<double, std::optional<peer>> measure_peaks(cpu_context& cpu, const peak_case& timed,
+                                                     const cv::Mat& scores) {
   const list<keypoint> peaks{cpu, static_cast<std::int64_t>(scores.total())};
   opencv_peaks opencv{scores, timed.radius};
   const auto ours = [&] { local_maxima(cpu, view_of(scores), peaks, timed.options()); };
   ours();
   opencv.find();
   require(peaks.fetch_sync(cpu) == opencv.result(timed.ties), timed.name());
-  // Its larger windows take seconds to time in turns.
-  if (timed.radius > 4)
-    return {median_time([&] { return wall_time(ours); }),
-            {"cv::dilate, compare, findNonZero", wall_time([&] { opencv.find(); })}};
+  if (timed.is_all_ties()) return {median_time([&] { return wall_time(ours); }), std::nullopt};
   return time_both(ours, "cv::dilate, compare, findNonZero", [&] { opencv.find(); });
 }
 
@@ -24,10 +26,8 @@ void add_peak_rows(report& results, cpu_context& cpu) {
   for (const peak_case& timed : peak_cases()) {
     const bool is_first = photograph == 0;
     const auto [time, opencv] = measure_peaks(cpu, timed, timed.scores());
-    target goal{.speedup = 1};
     if (timed.content == "camera") photograph = time;
-    if (timed.is_all_ties() && timed.ties != peak_ties::all) goal.time = ties_slowdown * photograph;
-    results.add(timed.name(), time, opencv, goal);
+    results.add(timed.name(), time, opencv, opencv ? target{.speedup = 1} : timed.goal_beside(photograph));
     if (is_first)
       results.add_crop(timed.name(), measure_peaks(cpu, timed, odd_crop(timed.scores())).first, time);
   }
@@ -57,10 +57,15 @@ void add_refinement_rows(report& results, cpu_context& cpu) {
     const auto ours = [&] {
       refine_corners(cpu, view_of<const std::uint8_t>(frame), input, output, options);
     };
-    ours();
-    require(mostly_agree(output.fetch_sync(cpu), opencv_refined(frame, corners, options)), work);
-    const auto [time, opencv] =
-        time_both(ours, "cv::cornerSubPix", [&] { opencv_refined(frame, corners, options); });
+    require(refines_a_checkerboard(cpu, options), work);
+    const auto [time, opencv] = time_both(ours, "cv::cornerSubPix", [&] {
+      std::vector<cv::Point2f> places(corners.size());
+      std::ranges::transform(corners, places.begin(),
+                             [](const keypoint& corner) { return cv::Point2f{corner.x, corner.y}; });
+      cv::cornerSubPix(
+          frame, places, {radius, radius}, {-1, -1},
+          {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, options.iterations, options.epsilon});
+    });
     results.add(work, time, opencv, {.speedup = 1});
   }
 }

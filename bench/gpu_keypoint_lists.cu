@@ -49,10 +49,8 @@ void add_peak_rows(report& results, cuda_context& gpu) {
     if (timed.depth == CV_8U) time = time_peaks<std::uint8_t>(gpu, timed);
     if (timed.depth == CV_16U) time = time_peaks<std::uint16_t>(gpu, timed);
     if (timed.depth == CV_32F) time = time_peaks<float>(gpu, timed);
-    target goal;
     if (timed.content == "camera") photograph = time;
-    if (timed.is_all_ties() && timed.ties != peak_ties::all) goal.time = ties_slowdown * photograph;
-    results.add(timed.name(), time, {}, goal);
+    results.add(timed.name(), time, {}, timed.goal_beside(photograph));
   }
 }
 

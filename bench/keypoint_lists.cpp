@@ -6,13 +6,14 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
+#include "muster/adapters/opencv.hpp"
+
 namespace muster::bench {
 namespace {
 
-cv::Mat checkerboard(frame_size size) {
-  constexpr int square = 8;
+cv::Mat checkerboard(frame_size size, int square) {
   cv::Mat board(size.height, size.width, CV_8U);
-  board.forEach<std::uint8_t>([](std::uint8_t& value, const int* place) {
+  board.forEach<std::uint8_t>([&](std::uint8_t& value, const int* place) {
     value = (place[0] / square + place[1] / square) % 2 * 255;
   });
   return board;
@@ -84,7 +85,7 @@ std::string peak_case::name() const {
 
 cv::Mat peak_case::scores() const {
   cv::Mat result;
-  (content == "checkerboard" ? checkerboard(size) : make_frame(content, size))
+  (content == "checkerboard" ? checkerboard(size, 8) : make_frame(content, size))
       .convertTo(result, depth, depth == CV_16U ? 257 : 1);
   if (content == "camera" && depth == CV_32F) cv::GaussianBlur(result, result, {}, 2);
   return result;
@@ -92,13 +93,15 @@ cv::Mat peak_case::scores() const {
 
 std::vector<peak_case> peak_cases() {
   std::vector<peak_case> cases;
-  for (const int radius : {1, 4, 8, 32}) {
+  for (const int radius : {1, 32}) {
     for (const char* content : {"camera", "constant", "checkerboard", "noise"})
       cases.push_back({content, radius});
   }
-  cases.insert(cases.end(), {{"camera", max_peak_radius},
+  cases.insert(cases.end(), {{"camera", 4},
+                             {"camera", 8},
+                             {"camera", max_peak_radius},
                              {"camera", 1, CV_8U},
-                             {"camera", 8, CV_8U},
+
                              {"camera", 1, CV_16U},
                              {.content = "camera", .size = full_hd},
                              {"constant", 1, CV_32F, peak_ties::all},
@@ -148,25 +151,19 @@ std::vector<keypoint> corners_to_refine(const cv::Mat& frame, int count) {
   return corners;
 }
 
-std::vector<keypoint> opencv_refined(const cv::Mat& frame, const std::vector<keypoint>& corners,
-                                     const refine_corners_options& options) {
-  std::vector<cv::Point2f> places(corners.size());
-  std::ranges::transform(corners, places.begin(),
-                         [](const keypoint& corner) { return cv::Point2f{corner.x, corner.y}; });
-  cv::cornerSubPix(frame, places, {options.radius, options.radius}, {-1, -1},
-                   {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, options.iterations, options.epsilon});
-  std::vector<keypoint> refined(corners.size());
-  std::ranges::transform(places, refined.begin(),
-                         [](cv::Point2f place) { return keypoint{place.x, place.y, 0}; });
-  return refined;
-}
-
-bool mostly_agree(const std::vector<keypoint>& ours, const std::vector<keypoint>& theirs) {
-  if (ours.size() != theirs.size()) return false;
-  std::size_t close = 0;
-  for (std::size_t index = 0; index < ours.size(); ++index)
-    close += std::hypot(ours[index].x - theirs[index].x, ours[index].y - theirs[index].y) < 0.02 ? 1 : 0;
-  return close * 100 >= ours.size() * 95;
+bool refines_a_checkerboard(cpu_context& cpu, const refine_corners_options& options) {
+  constexpr int square = 32;
+  const cv::Mat board = checkerboard(vga, square);
+  std::vector<keypoint> guesses;
+  for (int corner = square; corner < vga.height; corner += square)
+    guesses.push_back({static_cast<float>(corner), static_cast<float>(corner - 1), 0});
+  const list<keypoint> corners{cpu, std::ssize(guesses)};
+  upload(cpu, host_view(guesses), corners);
+  refine_corners(cpu, view_of<const std::uint8_t>(board), corners, corners, options);
+  return std::ranges::equal(corners.fetch_sync(cpu), guesses,
+                            [](const keypoint& found, const keypoint& guess) {
+                              return std::hypot(found.x - (guess.x - 0.5), found.y - (guess.y + 0.5)) < 0.01;
+                            });
 }
 
 }  // namespace muster::bench

@@ -2,6 +2,7 @@
 
 // What both back ends' rows for keypoint lists time, and the results that they are checked against.
 
+#include <cmath>
 #include <functional>
 #include <opencv2/core/mat.hpp>
 #include <string>
@@ -12,11 +13,9 @@
 #include "muster/keep_strongest.hpp"
 #include "muster/local_maxima.hpp"
 #include "muster/refine.hpp"
+#include "report.hpp"
 
 namespace muster::bench {
-
-// Inputs that are all ties may take this many times as long as a photograph.
-inline constexpr double ties_slowdown = 5;
 
 struct peak_case {
   std::string content;  // one of make_frame's, or "checkerboard"
@@ -28,6 +27,11 @@ struct peak_case {
   [[nodiscard]] std::string name() const;
   [[nodiscard]] local_maxima_options options() const { return {.radius = radius, .ties = ties}; }
   [[nodiscard]] bool is_all_ties() const { return content == "constant" || content == "checkerboard"; }
+
+  // An input that is all ties may take 5 times as long as a photograph, unless every pixel is to be listed.
+  [[nodiscard]] target goal_beside(double photograph) const {
+    return is_all_ties() && ties != peak_ties::all ? target{.time = std::round(5 * photograph)} : target{};
+  }
 
   // A photograph as floats is blurred, and so is as smooth as a heat map.
   [[nodiscard]] cv::Mat scores() const;
@@ -69,10 +73,7 @@ std::vector<list_case> thinning_cases();
 // The strongest Shi-Tomasi corners of a frame.
 std::vector<keypoint> corners_to_refine(const cv::Mat& frame, int count);
 
-std::vector<keypoint> opencv_refined(const cv::Mat& frame, const std::vector<keypoint>& corners,
-                                     const refine_corners_options& options);
-
-// Where a photograph has no clear corner the steps are chaotic, so this asks it only of most.
-bool mostly_agree(const std::vector<keypoint>& ours, const std::vector<keypoint>& theirs);
+// The check for a photograph's rows, whose corners have no known places.
+bool refines_a_checkerboard(cpu_context& cpu, const refine_corners_options& options);
 
 }  // namespace muster::bench

@@ -5,10 +5,12 @@
 // items. A keypoint whose nearest pixel is outside the image, or that has a NaN coordinate, stays as it is.
 //
 // The output may be the input itself, whose count then stays as it is. Any other overlap is refused.
+// A side of the image is at most max_keypoint_side.
 
 #include <cstdint>
 
 #include "muster/any_view.hpp"
+#include "muster/fast.hpp"
 #include "muster/list.hpp"
 
 namespace muster {
@@ -27,9 +29,10 @@ struct refine_corners_options {
   double epsilon = 0.001;
 };
 
-/// Moves each keypoint to where the edges in its window meet, by the method of OpenCV's cornerSubPix. The
-/// image's border pixels are repeated. A keypoint stays where it was if a step takes it out of the image or
-/// more than `radius` from its start in x or y, or if its window is flat or has gradients in one direction.
+/// Moves each keypoint to where the edges in its window meet. The method is that of OpenCV's cornerSubPix,
+/// except that a gradient counts by its size and not its square, which places sharp edges better. The image's
+/// border pixels are repeated. A keypoint stays where it was if a step takes it out of the image or more than
+/// `radius` from its start in x or y, or if its window is flat or has gradients in one direction.
 void refine_corners(context& context, image_view<const std::uint8_t> image, list_view<const keypoint> input,
                     list_view<keypoint> refined, const refine_corners_options& options = {});
 void refine_corners(context& context, image_view<const std::uint16_t> image, list_view<const keypoint> input,

@@ -3,6 +3,9 @@
 // Near a corner, each gradient is at right angles to the line from its pixel to the corner. A step samples a
 // window round the estimate, and moves to the point that fits that best, by weighted least squares.
 //
+// A cell's weight is divided by its gradient's size, so it pulls in proportion to that and not to its square.
+// Only then do the cells across a sharp edge balance exactly on it, wherever it lies among the pixels.
+//
 // The sums are floats, so both back ends take them in one order. The window's cells are numbered along rows
 // that are `stride` long. Cell n adds to partial sum n mod 32, and then the upper half of the partial sums is
 // added to the lower until one is left.
@@ -48,6 +51,9 @@ struct patch_origin {
             static_cast<float>(x - whole_x), static_cast<float>(y - whole_y)};
   }
 };
+
+// Added to a gradient's size, so that a flat cell divides by something.
+inline constexpr float least_gradient = 0x1p-10F;
 
 // The step solves [xx xy; xy yy] step = (x, y).
 struct gradient_sums {

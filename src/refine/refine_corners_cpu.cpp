@@ -124,7 +124,8 @@ class window_summer {
         const float* centre = patch_ + cell + stride + 1;
         const vector gradient_x = hn::Sub(load(centre + 1), load(centre - 1));
         const vector gradient_y = hn::Sub(load(centre + stride), load(centre - stride));
-        const vector weight = load(weights_ + cell);
+        const vector size = hn::Add(hn::Abs(gradient_x), hn::Abs(gradient_y));
+        const vector weight = hn::Div(load(weights_ + cell), hn::Add(size, hn::Set(tag{}, least_gradient)));
         const vector xx = hn::Mul(hn::Mul(weight, gradient_x), gradient_x);
         const vector xy = hn::Mul(hn::Mul(weight, gradient_x), gradient_y);
         const vector yy = hn::Mul(hn::Mul(weight, gradient_y), gradient_y);

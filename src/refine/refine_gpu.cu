@@ -74,7 +74,8 @@ struct window_summer {
       const float* centre = patch + cell + window.stride() + 1;
       const float gradient_x = centre[1] - centre[-1];
       const float gradient_y = centre[window.stride()] - centre[-window.stride()];
-      const float weight = times(weights[place.y], weights[place.x]);
+      const float weight = times(weights[place.y], weights[place.x]) /
+                           (fabsf(gradient_x) + fabsf(gradient_y) + least_gradient);
       const float xx = times(times(weight, gradient_x), gradient_x);
       const float xy = times(times(weight, gradient_x), gradient_y);
       const float yy = times(times(weight, gradient_y), gradient_y);

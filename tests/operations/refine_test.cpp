@@ -18,7 +18,7 @@ namespace muster::tests {
 namespace {
 
 // A board of dark and light squares, as a camera would see it: each pixel is a mean over its area, through a
-// slightly soft lens, with noise.
+// lens that blurs by `sigma`, with noise of 2 levels.
 struct checkerboard {
   static constexpr double square = 27.3;
   static constexpr int margin = 10;
@@ -27,7 +27,7 @@ struct checkerboard {
   std::vector<keypoint> corners;
   std::vector<keypoint> guesses;  // whole pixels, up to 1.5 away in x and in y
 
-  checkerboard(int width, int height, double degrees) : levels{width, height} {
+  checkerboard(int width, int height, double degrees, double sigma = 0.8) : levels{width, height} {
     const double cosine = std::cos(degrees * std::numbers::pi / 180);
     const double sine = std::sin(degrees * std::numbers::pi / 180);
     const cv::Point2d centre{width / 2.0 + 0.37, height / 2.0 - 0.21};
@@ -36,6 +36,7 @@ struct checkerboard {
       const double across = ((y - centre.y) * cosine - (x - centre.x) * sine) / square;
       return std::fmod(std::floor(along) + std::floor(across), 2) != 0;
     });
+    spoil(sigma);
 
     random_numbers random{1};
     const auto guess = [&](float truth) {
@@ -64,22 +65,26 @@ struct checkerboard {
 
  private:
   void paint(const std::function<bool(double, double)>& is_light) {
-    // No two of a pixel's samples share a row or a column, so an upright edge has as many levels as any.
-    constexpr int samples = 55;
-    constexpr int stride = 34;
     for (int y = 0; y < levels.height; ++y) {
       for (int x = 0; x < levels.width; ++x) {
+        const auto at = [&](double right, double down) {
+          return is_light(x - 0.5 + right, y - 0.5 + down) ? 1 : 0;
+        };
+        // A prime number of samples on a lattice, so that no two share a row, a column or a diagonal.
+        constexpr int stride = 144;
+        const int light_corners = at(0, 0) + at(0, 1) + at(1, 0) + at(1, 1);
+        const int samples = light_corners % 4 == 0 ? 1 : 233;
         int light = 0;
         for (int sample = 0; sample < samples; ++sample)
-          light += is_light(x - 0.5 + (sample + 0.5) / samples,
-                            y - 0.5 + (sample * stride % samples + 0.5) / samples)
-                       ? 1
-                       : 0;
-        levels.at(x, y) = 40 + 175.0F * static_cast<float>(light) / samples;
+          light += at((sample + 0.5) / samples, (sample * stride % samples + 0.5) / samples);
+        levels.at(x, y) = 40 + 175 * static_cast<float>(light) / static_cast<float>(samples);
       }
     }
+  }
+
+  void spoil(double sigma) {
     cv::Mat image(levels.height, levels.width, CV_32F, levels.pixels.data());
-    cv::GaussianBlur(image, image, {}, 0.8);
+    if (sigma != 0) cv::GaussianBlur(image, image, {}, sigma);
     cv::Mat grain(image.size(), CV_32F);
     cv::RNG{1}.fill(grain, cv::RNG::NORMAL, 0, 2);
     image += grain;
@@ -159,26 +164,23 @@ std::vector<keypoint> scattered(int count, int width, int height) {
 // Every back end gives the same bytes, so this runs on one.
 TEST(RefineAccuracy, WithinATenthOfAPixelOnACheckerboard) {
   cpu_context cpu;
-  position_errors bytes;
-  position_errors words;
-  position_errors opencv;
-  position_errors from_opencv;
-  for (const double degrees : {0, 3, 17, 30, 45}) {
-    const checkerboard board{400, 300, degrees};
-    const std::vector<keypoint> ours = corners_of(cpu, board.pixels<std::uint8_t>(), board.guesses);
-    const std::vector<keypoint> theirs = opencv_corners(board.pixels<std::uint8_t>(), board.guesses);
-    bytes.add(ours, board.corners);
-    words.add(corners_of(cpu, board.pixels<std::uint16_t>(), board.guesses), board.corners);
-    opencv.add(theirs, board.corners);
-    from_opencv.add(ours, theirs);
+  for (const double sigma : {0.0, 0.5, 0.8}) {
+    position_errors bytes;
+    position_errors words;
+    position_errors opencv;
+    for (const double degrees : {0, 3, 17, 30, 45}) {
+      const checkerboard board{400, 300, degrees, sigma};
+      bytes.add(corners_of(cpu, board.pixels<std::uint8_t>(), board.guesses), board.corners);
+      words.add(corners_of(cpu, board.pixels<std::uint16_t>(), board.guesses), board.corners);
+      opencv.add(opencv_corners(board.pixels<std::uint8_t>(), board.guesses), board.corners);
+    }
+    std::cout << bytes.count << " corners blurred by " << sigma << ", error in pixels\n  8 bits: " << bytes
+              << "\n  16 bits: " << words << "\n  cv::cornerSubPix: " << opencv << '\n';
+    EXPECT_GT(bytes.count, 500);
+    EXPECT_LT(bytes.worst, 0.1);
+    EXPECT_LT(words.worst, 0.1);
+    EXPECT_LT(bytes.sum, opencv.sum);
   }
-  std::cout << bytes.count << " corners, error in pixels\n  8 bits: " << bytes << "\n  16 bits: " << words
-            << "\n  cv::cornerSubPix: " << opencv << "\n  8 bits from cv::cornerSubPix: " << from_opencv
-            << '\n';
-  EXPECT_GT(bytes.count, 500);
-  EXPECT_LT(bytes.worst, 0.1);
-  EXPECT_LT(words.worst, 0.1);
-  EXPECT_LT(from_opencv.worst, 0.005);
 }
 
 MUSTER_BACKEND_SUITE(Refine);

@@ -58,7 +58,7 @@ std::array<double, 5> normal_equations(const picture<double>& image, double x, d
     for (int dx = -radius; dx <= radius; ++dx) {
       const float gx = sample(image, x, y, dx + 1, dy) - sample(image, x, y, dx - 1, dy);
       const float gy = sample(image, x, y, dx, dy + 1) - sample(image, x, y, dx, dy - 1);
-      const float weight = bell(dy) * bell(dx);
+      const float weight = bell(dy) * bell(dx) / (std::abs(gx) + std::abs(gy) + 1.0F / 1024);
       const std::array<float, 3> tensor{weight * gx * gx, weight * gx * gy, weight * gy * gy};
       const auto moment = [&](float of_x, float of_y) {
         return of_x * static_cast<float>(dx) + of_y * static_cast<float>(dy);
