@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "contrast_cases.hpp"
 #include "cpu.hpp"
 #include "muster/adapters/opencv.hpp"
@@ -59,7 +61,8 @@ void add_rows(report& results, cpu_context& cpu, const std::string& name,
     return time;
   };
   const double photograph = row("camera", ultra_hd);
-  for (const char* content : {"constant", "checkerboard"}) row(content, ultra_hd, ties_slowdown * photograph);
+  for (const char* content : {"constant", "checkerboard"})
+    row(content, ultra_hd, std::floor(ties_slowdown * photograph));
   row("noise", ultra_hd);
   if (sizeof(Pixel) > 1) return;
   row("camera", full_hd);

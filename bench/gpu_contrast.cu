@@ -1,4 +1,5 @@
 #include <array>
+#include <cmath>
 
 #include "contrast_cases.hpp"
 #include "gpu.cuh"
@@ -63,7 +64,7 @@ void add_rows(report& results, cuda_context& gpu, const std::string& name,
   };
   const double photograph = row("camera", ultra_hd, goal);
   for (const char* content : {"constant", "checkerboard"})
-    row(content, ultra_hd, {.time = ties_slowdown * photograph});
+    row(content, ultra_hd, {.time = std::floor(ties_slowdown * photograph)});
   row("noise", ultra_hd, {});
   row("camera", full_hd, {});
 }

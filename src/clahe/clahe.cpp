@@ -44,11 +44,15 @@ void clahe_frames(context& context, image_view<const Pixel> image, image_view<Pi
   const extent tile = checked_tile_size(call, image.extent(), options);
 
   if (detail::region_of(image).empty()) return;
-  const std::int64_t entries = levels * options.tiles_x * options.tiles_y;
-  const std::int64_t entry_bytes = sizeof(Pixel) + (call.on_gpu() ? sizeof(std::uint32_t) : 0);
-  const int group = detail::frames_per_group(image.extent(), entries * entry_bytes);
+  const std::int64_t tile_levels = levels * options.tiles_x * options.tiles_y;
+  const std::int64_t entries =
+      call.on_gpu() && sizeof(Pixel) == 1
+          ? levels * detail::tiles_round_a_gap * (options.tiles_x + 1) * (options.tiles_y + 1)
+          : tile_levels;
+  const std::int64_t count_bytes = call.on_gpu() ? tile_levels * sizeof(std::uint32_t) : 0;
+  const int group = detail::frames_per_group(image.extent(), entries * sizeof(Pixel) + count_bytes);
   const std::int64_t counters =
-      call.on_gpu() ? group * entries : call.threads() * levels * detail::cpu_count_copies<Pixel>;
+      call.on_gpu() ? group * tile_levels : call.threads() * levels * detail::cpu_count_copies<Pixel>;
   const auto [tables, counts] = plan_scratch(call, [&](detail::scratch_plan& plan) {
     return std::pair{plan.take<Pixel>(group * entries), plan.take<std::uint32_t>(counters)};
   });

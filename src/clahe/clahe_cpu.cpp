@@ -57,7 +57,7 @@ class patch_blender {
     while (top < end) {
       const tile_pair rows = job_.down.around(top);
       int bottom = top + 1;
-      while (bottom < end && same_tiles(job_.down.around(bottom), rows)) ++bottom;
+      while (bottom < end && job_.down.around(bottom).gap == rows.gap) ++bottom;
       for (int left = 0; left < job_.image.width();) left += blend_patch(left, top, bottom, rows);
       top = bottom;
     }
@@ -70,17 +70,13 @@ class patch_blender {
   using float_tag = hn::CappedTag<float, most_lanes>;
   using word_tag = hn::RebindToSigned<float_tag>;
 
-  static bool same_tiles(const tile_pair& a, const tile_pair& b) {
-    return a.first == b.first && a.second == b.second;
-  }
-
   // Returns the patch's width.
   int blend_patch(int left, int top, int bottom, const tile_pair& rows) {
     const tile_pair columns = job_.across.around(left);
     int width = 0;
     for (const int widest = std::min(widest_patch, job_.image.width() - left); width < widest; ++width) {
       const tile_pair own = job_.across.around(left + width);
-      if (!same_tiles(own, columns)) break;
+      if (own.gap != columns.gap) break;
       weights_[width] = own.weight;
     }
     const auto table = [&](int row, int column) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "clahe/frame_tables.cuh"
 #include "clahe/tile_counter.cuh"
 #include "histogram/bin_scan.cuh"
 
@@ -17,7 +18,7 @@ __global__ void __launch_bounds__(most_count_threads)
   extern __shared__ uint4 counter_quads[];
   let_next_kernel_start();
   const tile_counter<Pixel> counter{job, plan, reinterpret_cast<std::uint32_t*>(counter_quads)};
-  counter.clear();
+  counter.clear(plan);
   __syncthreads();  // the counters are zero before anyone counts
   counter.count();
   __syncthreads();  // all counts are in before anyone merges
@@ -32,21 +33,24 @@ __global__ void __launch_bounds__(most_scan_threads) fill_tile_tables(clahe_job<
   let_next_kernel_start();
   wait_for_previous_kernel();  // it wrote the counts
   const std::uint32_t* counts = job.counts + std::int64_t{blockIdx.x} * levels;
-  Pixel* table = job.table(0, static_cast<int>(blockIdx.x));
+  const block_place place = place_of(blockIdx.x, job.tiles());
+  const frame_tables<Pixel> tables{job, place.frame};
+  const point tile{place.part % job.across.tiles, place.part / job.across.tiles};
+  const auto write = [&](int level, Pixel entry) { tables.write(tile, level, entry); };
 
   std::uint32_t area = job.tile_area();
   if (job.mask.data() != nullptr)
     area = bin_scan{levels, area_sums, [=](int level) { return counts[level]; }}.total();
   if (area == 0) {
     for (unsigned level = threadIdx.x; level < levels; level += blockDim.x)
-      table[level] = static_cast<Pixel>(level);
+      write(static_cast<int>(level), static_cast<Pixel>(level));
     return;
   }
   const std::uint32_t limit = clipped_count<Pixel>(job.clip_limit, area);
   const bin_scan scan{levels, kept_sums, [=](int level) { return smaller(counts[level], limit); }};
   const tile_rule<Pixel> rule{area, scan.total()};
   scan.for_each([&](int level, std::uint32_t /*before*/, std::uint32_t through) {
-    table[level] = rule.entry(through + rule.given_through(level));
+    write(level, rule.entry(through + rule.given_through(level)));
   });
 }
 
@@ -58,71 +62,57 @@ constexpr int rows_per_thread = 8;
 constexpr int blend_width = columns_per_thread * warp_size;
 constexpr int blend_height = rows_per_thread * blend_warps;
 
-__device__ float float_of_level(std::uint32_t level) {
-  return same_bits<float>(same_bits<std::uint32_t>(first_whole_float) | level) - first_whole_float;
+// entry × weight, for an entry that has first_whole_float added. The second product is exact, so this rounds
+// once, as the plain product does, and needs no conversion.
+__device__ float weighted(float raised_entry, float weight) {
+  return fmaf(raised_entry, weight, times(-first_whole_float, weight));
 }
-
-__device__ float mix(float first, float second, float weight) {
-  return times(first, 1 - weight) + times(second, weight);
-}
-
-// A tile_pair with its tiles as offsets among a frame's tables.
-struct table_pair {
-  std::uint32_t first;
-  std::uint32_t second;
-  float weight;
-
-  __device__ static table_pair of(const tile_pair& tiles, std::uint32_t stride) {
-    return {tiles.first * stride, tiles.second * stride, tiles.weight};
-  }
-};
 
 template <class Pixel>
-__device__ Pixel blend(const Pixel* tables, const table_pair& columns, const table_pair& rows,
-                       std::uint32_t level) {
-  const auto along = [&](std::uint32_t row) {
-    return mix(float_of_level(tables[row + columns.first + level]),
-               float_of_level(tables[row + columns.second + level]), columns.weight);
-  };
-  return nearest_level<Pixel>(mix(along(rows.first), along(rows.second), rows.weight));
+__device__ Pixel blend(const raised_entries& entries, float across, float down) {
+  const float upper = weighted(entries.upper_left, 1 - across) + weighted(entries.upper_right, across);
+  const float lower = weighted(entries.lower_left, 1 - across) + weighted(entries.lower_right, across);
+  return nearest_level<Pixel>(times(upper, 1 - down) + times(lower, down));
 }
 
 template <class Pixel>
 __device__ void blend_own_pixels(const clahe_job<Pixel>& job, int left, int top, int frame) {
-  const auto has_column = [&](int column) { return left + column * warp_size < job.image.width(); };
-  table_pair columns[columns_per_thread];
+  const frame_tables<Pixel> tables{job, frame};
+  const auto has = [&](int column, int row) {
+    return left + column * warp_size < job.image.width() && top + row < job.image.height();
+  };
+  // The output may be the image, so the compiler can't move a load ahead of a store by itself.
+  std::uint32_t pixels[rows_per_thread][columns_per_thread];
+  const auto* input = reinterpret_cast<const std::byte*>(job.image.row(top, frame) + left);
+#pragma unroll
+  for (int row = 0; row < rows_per_thread; ++row, input += job.image.row_stride()) {
+#pragma unroll
+    for (int column = 0; column < columns_per_thread; ++column)
+      pixels[row][column] = has(column, row) ? reinterpret_cast<const Pixel*>(input)[column * warp_size] : 0;
+  }
+
+  tile_pair columns[columns_per_thread];
 #pragma unroll
   for (int column = 0; column < columns_per_thread; ++column)
-    columns[column] = table_pair::of(job.across.around(left + column * warp_size), level_count<Pixel>);
-  const Pixel* tables = job.table(frame, 0);
-
-  const auto load_row = [&](int y, std::uint32_t (&levels)[columns_per_thread]) {
+    columns[column] = job.across.around(left + column * warp_size);
 #pragma unroll
-    for (int column = 0; column < columns_per_thread; ++column)
-      levels[column] = has_column(column) ? (job.image.row(y, frame) + left)[column * warp_size] : 0;
-  };
-  const auto blend_row = [&](int y, const std::uint32_t (&levels)[columns_per_thread]) {
-    const auto rows = table_pair::of(job.down.around(y), job.across.tiles * level_count<Pixel>);
-    Pixel results[columns_per_thread];
-#pragma unroll
-    for (int column = 0; column < columns_per_thread; ++column)
-      results[column] = blend(tables, columns[column], rows, levels[column]);
+  for (int row = 0; row < rows_per_thread; ++row) {
+    const tile_pair rows = job.down.around(top + row);
 #pragma unroll
     for (int column = 0; column < columns_per_thread; ++column) {
-      if (has_column(column)) (job.output.row(y, frame) + left)[column * warp_size] = results[column];
+      pixels[row][column] = blend<Pixel>(tables.read(columns[column], rows, pixels[row][column]),
+                                         columns[column].weight, rows.weight);
     }
-  };
-
-  // The output may be the image, so the compiler can't move a load ahead of a store by itself.
-  const auto has_row = [&](int row) { return top + row < job.image.height(); };
-  std::uint32_t levels[rows_per_thread][columns_per_thread];
-#pragma unroll
-  for (int row = 0; row < rows_per_thread; ++row) {
-    if (has_row(row)) load_row(top + row, levels[row]);
   }
+
+  auto* output = reinterpret_cast<std::byte*>(job.output.row(top, frame) + left);
 #pragma unroll
-  for (int row = 0; row < rows_per_thread; ++row) {
-    if (has_row(row)) blend_row(top + row, levels[row]);
+  for (int row = 0; row < rows_per_thread; ++row, output += job.output.row_stride()) {
+#pragma unroll
+    for (int column = 0; column < columns_per_thread; ++column) {
+      if (has(column, row))
+        reinterpret_cast<Pixel*>(output)[column * warp_size] = static_cast<Pixel>(pixels[row][column]);
+    }
   }
 }
 
@@ -142,7 +132,7 @@ void count(const call& call, const clahe_job<Pixel>& job, int tiles) {
   constexpr int levels = level_count<Pixel>;
   constexpr int counter_bytes = tile_counter<Pixel>::copies * sizeof(std::uint32_t);
   constexpr std::int64_t least_bytes_per_block = most_count_threads * chunk_bytes;
-  const auto room = static_cast<unsigned>(call.gpu().shared_bytes_per_block / counter_bytes);
+  const auto room = static_cast<unsigned>(call.gpu().shared_bytes_per_block / counter_bytes) - 1;
   const int slice_levels = std::min(static_cast<int>(std::bit_floor(room)), levels);
   const int slices = levels / slice_levels;
 
@@ -152,13 +142,14 @@ void count(const call& call, const clahe_job<Pixel>& job, int tiles) {
       std::max<std::int64_t>(std::min({wave / (tiles * slices), divide_up(bytes, least_bytes_per_block),
                                        std::int64_t{job.down.length}}),
                              1));
+  const tile_plan plan{parts, slices, slice_levels};
   const bool is_small = sizeof(Pixel) == 1 && bytes < least_bytes_per_block;
 
   call.zero(job.counts, std::size_t{sizeof(std::uint32_t)} * levels * tiles);
   launch(call, count_tiles<Pixel>,
          {std::int64_t{tiles} * slices * parts, is_small ? level_count<std::uint8_t> : most_count_threads,
-          static_cast<std::size_t>(slice_levels) * counter_bytes},
-         job, tile_plan{parts, slices, slice_levels});
+          plan.counter_quads(tile_counter<Pixel>::copies) * sizeof(uint4)},
+         job, plan);
 }
 
 template <class Pixel>

@@ -14,6 +14,7 @@ namespace muster::detail {
 
 // The two tiles whose centres lie on either side of a column or row, and the second one's share.
 struct tile_pair {
+  int gap;  // how many tiles' centres lie before it
   int first;
   int second;
   float weight;
@@ -29,8 +30,8 @@ struct tile_axis {
     constexpr float half = 0.5F;
     const float place = times(static_cast<float>(position), inverse_length) - half;
     const float whole = floorf(place);
-    const auto first = static_cast<int>(whole);
-    return {smaller(larger(first, 0), tiles - 1), smaller(first + 1, tiles - 1), place - whole};
+    const int gap = smaller(static_cast<int>(whole) + 1, tiles);
+    return {gap, larger(gap - 1, 0), smaller(gap, tiles - 1), place - whole};
   }
 };
 
@@ -78,7 +79,7 @@ struct clahe_job {
   double clip_limit;
   tile_axis across;
   tile_axis down;
-  Pixel* tables;          // for each tile of each frame, in raster order
+  Pixel* tables;          // for each tile of each frame, in raster order, unless they are joined
   std::uint32_t* counts;  // on a GPU for each tile too, and on the CPU for each thread
 
   [[nodiscard]] MUSTER_HOST_DEVICE int tiles() const { return across.tiles * down.tiles; }
@@ -89,6 +90,9 @@ struct clahe_job {
     return tables + (std::int64_t{frame} * tiles() + tile) * level_count<Pixel>;
   }
 };
+
+// At 8 bits a GPU joins the tables of the four tiles round each gap between their centres.
+inline constexpr int tiles_round_a_gap = 4;
 
 // Neighbouring pixels are counted apart on the CPU, so that equal ones don't wait for each other.
 template <class Pixel>

@@ -12,9 +12,14 @@
 namespace muster::detail {
 
 struct tile_plan {
-  int parts;         // blocks that share a tile's rows
-  int slices;        // blocks that share its levels
-  int slice_levels;  // a multiple of 4
+  int parts;   // blocks that share a tile's rows
+  int slices;  // blocks that share its levels
+  int slice_levels;
+
+  // One more level takes the pixels that don't count, which costs less than a branch.
+  [[nodiscard]] __host__ __device__ unsigned counter_quads(int copies) const {
+    return divide_up(static_cast<unsigned>((slice_levels + 1) * copies), 4);
+  }
 };
 
 template <class Pixel>
@@ -37,8 +42,8 @@ class tile_counter {
     rows_ = larger(smaller(rows, job.down.length - part * rows), 0);
   }
 
-  __device__ void clear() const {
-    for (unsigned index = threadIdx.x; index < levels_ * copies / 4; index += blockDim.x)
+  __device__ void clear(const tile_plan& plan) const {
+    for (unsigned index = threadIdx.x; index < plan.counter_quads(copies); index += blockDim.x)
       reinterpret_cast<uint4*>(counters_)[index] = {};
   }
 
@@ -67,10 +72,9 @@ class tile_counter {
   using mask_run = pixel_run<std::uint8_t, run_pixels>;
 
   // Other warps share the counter; the kernel's barriers do the ordering.
-  __device__ void add(Pixel pixel) const {
-    const std::uint32_t level = sizeof(Pixel) == 1 ? pixel : pixel - first_level_;
-    if (sizeof(Pixel) == 1 || level < levels_)
-      atomicAdd(counters_ + level * copies + lane_index() % copies, 1);
+  __device__ void add(Pixel pixel, bool admitted = true) const {
+    const std::uint32_t level = sizeof(Pixel) == 1 ? pixel : smaller(pixel - first_level_, levels_);
+    atomicAdd(counters_ + (admitted ? level : levels_) * copies + lane_index() % copies, 1);
   }
 
   // Calls visit(column, y) for the thread's share of so many columns of the block's rows.
@@ -102,9 +106,12 @@ class tile_counter {
       unsigned admitted = (1U << larger(end, 0)) - 1 & ~0U << first;
       if (job_.mask.data() != nullptr)
         admitted &= admitted_by(mask_run::load(job_.mask.row(y, frame_), x, width));
+      if (admitted == (1U << run_pixels) - 1) {
 #pragma unroll
-      for (int index = 0; index < run_pixels; ++index) {
-        if ((admitted >> index & 1) != 0) add(pixels[index]);
+        for (int index = 0; index < run_pixels; ++index) add(pixels[index]);
+      } else {
+#pragma unroll
+        for (int index = 0; index < run_pixels; ++index) add(pixels[index], (admitted >> index & 1) != 0);
       }
     });
   }

@@ -59,6 +59,7 @@ struct otsu_job {
   double* levels = nullptr;
   bool has_range = false;
   edge_rule edges = {};
+  std::uint64_t most_samples = UINT64_MAX / static_cast<std::uint64_t>(counts.bins());  // for a moment to fit
 
   [[nodiscard]] MUSTER_HOST_DEVICE std::int64_t rows() const {
     return std::int64_t{counts.batch()} * counts.channels();
@@ -68,8 +69,7 @@ struct otsu_job {
   }
 
   MUSTER_HOST_DEVICE void write_level(std::int64_t row, const class_sums& all, const otsu_split& best) const {
-    const bool fits = !all.samples.overflowed() &&
-                      all.samples.count <= UINT64_MAX / static_cast<std::uint64_t>(counts.bins());
+    const bool fits = !all.samples.overflowed() && all.samples.count <= most_samples;
     const auto bin = static_cast<int>(best.bin);
     if (!fits || bins_of(row)[counts.bins() + bin_counts_view::incomplete_word] != 0) {
       levels[row] = no_level;

@@ -7,9 +7,9 @@ namespace muster::detail {
 namespace {
 
 // Turns levels into keys once, which spares the selecting kernels the arithmetic and its registers.
-__global__ void find_ranges(key_test test, int batch, key_range* ranges) {
+__global__ void find_ranges(key_test test, int batch, bit_range* ranges) {
   const auto frame = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  if (frame < batch) ranges[frame] = test.range_of(frame);
+  if (frame < batch) ranges[frame] = bit_range::of(test.range_of(frame));
 }
 
 template <class Bits, class Source>
@@ -22,8 +22,8 @@ void select_from(call& call, const Source& source, const selection& job, const i
 }
 
 template <class Bits>
-void select_bits(call& call, const selection& job, const key_range& fixed, const key_range* ranges) {
-  const in_range<Bits> test{fixed, ranges};
+void select_bits(call& call, const selection& job, const key_range& fixed, const bit_range* ranges) {
+  const in_range<Bits> test{bit_range::of(fixed), ranges};
   const region& input = job.input.items;
   const auto* data = reinterpret_cast<const Bits*>(input.data);
   const bool packed =
@@ -42,11 +42,11 @@ void select_bits(call& call, const selection& job, const key_range& fixed, const
 }  // namespace
 
 void select_keys_on_gpu(call& call, const selection& job, const key_test& test) {
-  key_range* ranges = nullptr;
+  bit_range* ranges = nullptr;
   if (test.has_levels()) {
     constexpr int threads = 128;
     const int batch = job.input.items.batch;
-    ranges = call.scratch<key_range>(batch);
+    ranges = call.scratch<bit_range>(batch);
     launch(call, find_ranges, {divide_up(batch, threads), threads}, test, batch, ranges);
   }
   if (job.input.items.item_size == 1) {

@@ -48,6 +48,11 @@ struct key_test {
     return above.data != nullptr || below.data != nullptr;
   }
 
+  // For integers, with none of the search that a GPU's every thread would repeat.
+  [[nodiscard]] MUSTER_HOST_DEVICE std::int64_t first_above(double level) const {
+    return fixed.keys.is_float ? fixed.keys.first_above(level) : fixed.keys.first_at_least(floor(level) + 1);
+  }
+
   // Valid only where the levels can be reached.
   [[nodiscard]] MUSTER_HOST_DEVICE key_range range_of(int frame) const {
     if (!has_levels()) return fixed;
@@ -56,7 +61,7 @@ struct key_test {
     std::int64_t last = first + fixed.span;
     if (above.data != nullptr) {
       const double level = above.of(frame);
-      first = std::isnan(level) ? last + 1 : larger(first, keys.first_above(level));
+      first = std::isnan(level) ? last + 1 : larger(first, first_above(level));
     }
     if (below.data != nullptr) {
       const double level = below.of(frame);

@@ -18,14 +18,15 @@ __device__ byte_run verdicts_of(const pixel_run<Bits, byte_grid::run_pixels>& sa
                                 const key_range& range) {
   byte_run verdicts{};
   if (range.empty) return verdicts;
+  const in_range<Bits> passes{bit_range::of(range)};
   if constexpr (sizeof(Bits) == 1) {
 #pragma unroll
     for (int index = 0; index < byte_run::word_count; ++index)
-      verdicts.words[index] = spread_top_bits(in_range<Bits>{range}.test_word(samples.words[index]));
+      verdicts.words[index] = spread_top_bits(passes.test_word(samples.words[index]));
   } else {
 #pragma unroll
     for (int index = 0; index < byte_grid::run_pixels; ++index)
-      verdicts.set(index, range.contains(samples[index]) ? UINT8_MAX : 0);
+      verdicts.set(index, passes(samples[index]) ? UINT8_MAX : 0);
   }
   return verdicts;
 }
