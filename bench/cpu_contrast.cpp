@@ -61,10 +61,11 @@ void add_rows(report& results, cpu_context& cpu, const std::string& name,
     return time;
   };
   const double photograph = row("camera", ultra_hd);
-  for (const char* content : {"constant", "checkerboard"})
-    row(content, ultra_hd, std::floor(ties_slowdown * photograph));
-  row("noise", ultra_hd);
+  const double most_for_ties = std::floor(ties_slowdown * photograph);
+  row("checkerboard", ultra_hd, most_for_ties);
   if (sizeof(Pixel) > 1) return;
+  row("constant", ultra_hd, most_for_ties);
+  row("noise", ultra_hd);
   row("camera", full_hd);
   results.add_crop(name + ", camera 4K", measure(cpu, odd_crop(make_frame("camera", ultra_hd))).first,
                    photograph);

@@ -3,7 +3,7 @@
 // Contrast from histograms. In both operations `output` has the image's extent, and is either the very same
 // view or apart from it. Each frame of a batch is treated by itself. A mask chooses the pixels that are
 // counted, and every pixel is mapped. Time grows with the pixels, and with the 256 or 65,536 levels of each
-// frame's or tile's table. Scratch is at most 64 MiB, or what one frame needs if that is more.
+// frame's or tile's table. Scratch is within about 64 MiB, or what one frame needs if that is more.
 
 #include <cstdint>
 
@@ -15,8 +15,8 @@ struct equalize_options {
   mask_view mask = {};
 };
 
-/// Spreads a frame's levels so that its histogram is as flat as it can be, as cv::equalizeHist does at 8 bits.
-/// With n pixels counted, h of them at the lowest level and c at or below a level, that level becomes
+/// Spreads a frame's levels so that its histogram is as flat as it can be, as cv::equalizeHist does at 8
+/// bits. With n pixels counted, h of them at the lowest level and c at or below a level, that level becomes
 /// (c − h) × (top / (n − h)) in floats, rounded half to even, where top is 255 or 65,535. A frame with fewer
 /// than two levels counted is left as it is.
 void equalize(context& context, image_view<const std::uint8_t> image, image_view<std::uint8_t> output,

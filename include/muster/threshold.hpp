@@ -16,7 +16,7 @@ struct otsu_options {
 /// Otsu's level of each frame, in the context's memory, for above(levels): the level that gives the greatest
 /// variance between the pixels at or below it and the rest. Of equally good levels it is the lowest. As in
 /// cv::threshold, each side must hold 2⁻²³ of the pixels, and a frame with no such level, such as a constant
-/// or empty one, gives 0. `levels` has an item for each frame. Scratch is at most 64 MiB.
+/// or empty one, gives 0. `levels` has an item for each frame. Scratch stays within about 64 MiB.
 void otsu(context& context, image_view<const std::uint8_t> image, array_view<double> levels,
           const otsu_options& options = {});
 void otsu(context& context, image_view<const std::uint16_t> image, array_view<double> levels,

@@ -26,31 +26,29 @@ __global__ void __launch_bounds__(most_count_threads)
 }
 
 template <class Pixel>
-__global__ void __launch_bounds__(most_scan_threads) fill_tile_tables(clahe_job<Pixel> job) {
+__global__ void __launch_bounds__(most_scan_threads) fill_tile_tables(clahe_job<Pixel> job, int parts) {
   constexpr int levels = level_count<Pixel>;
-  __shared__ warp_sums<std::uint32_t> area_sums;
-  __shared__ warp_sums<std::uint32_t> kept_sums;
+  __shared__ scan_storage<std::uint32_t> area_sums;
+  __shared__ scan_storage<std::uint32_t> kept_sums;
   let_next_kernel_start();
   wait_for_previous_kernel();  // it wrote the counts
-  const std::uint32_t* counts = job.counts + std::int64_t{blockIdx.x} * levels;
-  const block_place place = place_of(blockIdx.x, job.tiles());
+  const int number = place_of(blockIdx.x, parts).frame;
+  const std::uint32_t* counts = job.counts + std::int64_t{number} * levels;
+  const block_place place = place_of(number, job.tiles());
   const frame_tables<Pixel> tables{job, place.frame};
   const point tile{place.part % job.across.tiles, place.part / job.across.tiles};
-  const auto write = [&](int level, Pixel entry) { tables.write(tile, level, entry); };
 
   std::uint32_t area = job.tile_area();
-  if (job.mask.data() != nullptr)
-    area = bin_scan{levels, area_sums, [=](int level) { return counts[level]; }}.total();
-  if (area == 0) {
-    for (unsigned level = threadIdx.x; level < levels; level += blockDim.x)
-      write(static_cast<int>(level), static_cast<Pixel>(level));
-    return;
+  if (job.mask.data() != nullptr) {
+    const bin_scan admitted{levels, 1, area_sums, [=](int level) { return counts[level]; }};
+    area = admitted.total();
   }
   const std::uint32_t limit = clipped_count<Pixel>(job.clip_limit, area);
-  const bin_scan scan{levels, kept_sums, [=](int level) { return smaller(counts[level], limit); }};
-  const tile_rule<Pixel> rule{area, scan.total()};
+  const bin_scan scan{levels, parts, kept_sums, [=](int level) { return smaller(counts[level], limit); }};
+  const tile_rule<Pixel> rule{larger<std::uint32_t>(area, 1), scan.total()};
   scan.for_each([&](int level, std::uint32_t /*before*/, std::uint32_t through) {
-    write(level, rule.entry(through + rule.given_through(level)));
+    tables.write(tile, level,
+                 area == 0 ? static_cast<Pixel>(level) : rule.entry(through + rule.given_through(level)));
   });
 }
 
@@ -156,7 +154,8 @@ template <class Pixel>
 void clahe(const call& call, const clahe_job<Pixel>& job) {
   const int tiles = job.image.batch() * job.tiles();
   count(call, job, tiles);
-  launch(call, fill_tile_tables<Pixel>, scan_shape(tiles, level_count<Pixel>), job);
+  const int parts = scan_parts(call, tiles, level_count<Pixel>);
+  launch(call, fill_tile_tables<Pixel>, scan_shape(tiles, level_count<Pixel>, parts), job, parts);
   const int across = divide_up(job.image.width(), blend_width);
   const int down = divide_up(job.image.height(), blend_height);
   launch(call, blend_tiles<Pixel>,

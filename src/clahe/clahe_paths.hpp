@@ -39,8 +39,7 @@ struct tile_axis {
 template <class Pixel>
 MUSTER_HOST_DEVICE std::uint32_t clipped_count(double clip_limit, std::uint32_t area) {
   if (clip_limit == 0) return area;
-  const double limit =
-      smaller<double>(times(clip_limit, static_cast<double>(area)) / level_count<Pixel>, area);
+  const auto limit = smaller<double>(times(clip_limit, static_cast<double>(area)) / level_count<Pixel>, area);
   return larger<std::uint32_t>(static_cast<std::uint32_t>(limit), 1);
 }
 

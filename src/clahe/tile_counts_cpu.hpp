@@ -8,6 +8,7 @@
 namespace muster::detail {
 
 template <class Pixel>
+// NOLINTNEXTLINE(readability-non-const-parameter): the counts are written, at indices of a dependent type
 void count_stretch(const Pixel* pixels, const std::uint8_t* mask, int first, int end, std::uint32_t* counts) {
   constexpr int group = 8;
   const auto count_by = [&](const auto& amount) {

@@ -16,8 +16,6 @@ HWY_BEFORE_NAMESPACE();
 namespace muster::detail::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 template <class Pixel>
 void fill_table(const std::uint64_t* bins, Pixel* table) {
   const std::span counts{bins, level_count<Pixel>};
@@ -33,6 +31,8 @@ void fill_table(const std::uint64_t* bins, Pixel* table) {
 
 // With narrower vectors, the sixteen shuffles cost more than a load for each pixel.
 #if HWY_MAX_BYTES >= 32 && HWY_TARGET != HWY_SCALAR
+
+namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int shuffle_entries = 16;
 

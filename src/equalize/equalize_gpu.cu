@@ -30,13 +30,14 @@ struct level_sums {
 };
 
 template <class Pixel>
-__global__ void __launch_bounds__(most_scan_threads) fill_equalize_tables(equalize_job<Pixel> job) {
-  __shared__ warp_sums<level_sums> sums;
+__global__ void __launch_bounds__(most_scan_threads)
+    fill_equalize_tables(equalize_job<Pixel> job, int parts) {
+  __shared__ scan_storage<level_sums> sums;
   let_next_kernel_start();
   wait_for_previous_kernel();  // it wrote the counts
-  const auto frame = static_cast<int>(blockIdx.x);
+  const int frame = place_of(blockIdx.x, parts).frame;
   const std::uint64_t* counts = job.counts.row(0, frame);
-  const bin_scan scan{level_count<Pixel>, sums,
+  const bin_scan scan{level_count<Pixel>, parts, sums,
                       [=](int level) { return level_sums::of(level, counts[level]); }};
   const equalizer<Pixel> rule{scan.total().pixels, scan.total().lowest_count()};
   Pixel* table = job.table(frame);
@@ -64,7 +65,9 @@ __global__ void __launch_bounds__(run_grid<Pixel>::threads)
 template <class Pixel>
 void equalize(const call& call, const equalize_job<Pixel>& job) {
   const run_grid<Pixel> grid{job.regions.output};
-  launch(call, fill_equalize_tables<Pixel>, scan_shape(job.counts.batch(), level_count<Pixel>), job);
+  const int parts = scan_parts(call, job.counts.batch(), level_count<Pixel>);
+  launch(call, fill_equalize_tables<Pixel>, scan_shape(job.counts.batch(), level_count<Pixel>, parts), job,
+         parts);
   launch(call, look_up_pixels<Pixel>, grid.shape(), grid, job);
 }
 

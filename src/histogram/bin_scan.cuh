@@ -1,8 +1,10 @@
 #pragma once
 
-// One block's running sums over a row of bins. A Sum is trivial and made of whole words. Its + is commutative
+// Running sums over a row of bins. A Sum is trivial and made of whole words. Its + is commutative
 // and associative, and Sum{} changes nothing.
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -15,16 +17,24 @@ inline constexpr int most_scan_threads = 1024;
 inline constexpr int bins_per_lane = 4;
 inline constexpr int bins_per_step = bins_per_lane * warp_size;
 
-// A block for each row. The kernel calls wait_for_previous_kernel.
-inline launch_shape scan_shape(std::int64_t rows, int bins) {
-  return {.blocks = rows,
+// How many blocks share each row: one, unless the rows are long and leave multiprocessors idle.
+inline int scan_parts(const call& call, std::int64_t rows, int bins) {
+  const std::int64_t most = std::min<std::int64_t>(
+      {call.gpu().multiprocessors / rows, bins / (most_scan_threads * bins_per_lane), warp_size});
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max<std::int64_t>(most, 1))));
+}
+
+// The kernel calls wait_for_previous_kernel.
+inline launch_shape scan_shape(std::int64_t rows, int bins, int parts = 1) {
+  return {.blocks = rows * parts,
           .threads = smaller(divide_up(bins, bins_per_step) * warp_size, most_scan_threads),
           .starts_early = true};
 }
 
 template <class Sum>
 __device__ Sum from_lane(Sum value, int lane) {
-  std::uint32_t words[sizeof(Sum) / sizeof(std::uint32_t)];
+  constexpr int word_bytes = sizeof(std::uint32_t);
+  std::uint32_t words[sizeof(Sum) / word_bytes];
   memcpy(words, &value, sizeof value);
 #pragma unroll
   for (std::uint32_t& word : words) word = __shfl_sync(all_lanes, word, lane);
@@ -54,35 +64,43 @@ __device__ partial_sums<Sum> sum_over_warp(Sum value) {
 template <class Sum>
 using warp_sums = Sum[most_scan_threads / warp_size];
 
-// `before` is over the warps before this one. The whole block calls this.
+// `before` is over the warps before `warp`. The whole block calls this.
 template <class Sum>
-__device__ partial_sums<Sum> sum_over_block(Sum value, warp_sums<Sum>& sums) {
+__device__ partial_sums<Sum> sum_over_block(Sum value, warp_sums<Sum>& sums, int warp = 0) {
   const Sum own_warp = sum_over_warp(value).total;
   if (lane_index() == 0) sums[warp_index()] = own_warp;
   __syncthreads();  // every warp's sum is in before any is read
   const bool has_warp = lane_index() < static_cast<int>(blockDim.x) / warp_size;
   const partial_sums<Sum> warps = sum_over_warp(has_warp ? sums[lane_index()] : Sum{});
-  return {from_lane(warps.before, warp_index()), warps.total};
+  return {from_lane(warps.before, warp), warps.total};
 }
 
-// Each warp has a stretch of the bins, which it reads twice: for its sum, and then for each bin's.
+// Shared memory for one bin_scan.
+template <class Sum>
+struct scan_storage {
+  warp_sums<Sum> of_row;
+  warp_sums<Sum> of_part;
+};
+
+// Each warp has a stretch of the bins, which it reads twice: for its sum, and then for each bin's. Blocks
+// that share a row each sum all of it, which is the cheaper reading, and so need nothing from each other.
 // term(bin) gives a bin's Sum. The whole block takes part.
 template <class Sum, class Term>
 class bin_scan {
  public:
-  __device__ bin_scan(int bins, warp_sums<Sum>& sums, const Term& term) : term_(term) {
-    const int stretch = divide_up(bins, static_cast<int>(blockDim.x) * bins_per_lane) * bins_per_step;
-    first_ = warp_index() * stretch;
-    end_ = smaller(first_ + stretch, bins);
-    Sum own{};
-#pragma unroll 8
-    for (int bin = first_ + lane_index(); bin < end_; bin += warp_size) own = own + term(bin);
-    sums_ = sum_over_block(own, sums);
+  __device__ bin_scan(int bins, int parts, scan_storage<Sum>& storage, const Term& term) : term_(term) {
+    const int stretch = take_stretch(0, bins);
+    const int warps_per_part = static_cast<int>(blockDim.x) / warp_size / parts;
+    const int first_warp = place_of(blockIdx.x, parts).part * warps_per_part;
+    sums_ = sum_over_block(sum_of_stretch(), storage.of_row, parts == 1 ? warp_index() : first_warp);
+    if (parts == 1) return;
+    take_stretch(first_warp * stretch, smaller((first_warp + warps_per_part) * stretch, bins));
+    sums_.before = sums_.before + sum_over_block(sum_of_stretch(), storage.of_part, warp_index()).before;
   }
 
   [[nodiscard]] __device__ Sum total() const { return sums_.total; }
 
-  // Calls visit(bin, the sum before it, the sum through it) once for each bin.
+  // Calls visit(bin, the sum before it, the sum through it) once for each bin of the block's part.
   template <class Visit>
   __device__ void for_each(const Visit& visit) const {
     Sum carried = sums_.before;
@@ -108,6 +126,27 @@ class bin_scan {
   }
 
  private:
+  // Shares some bins among the warps, and returns how many each can have.
+  __device__ int take_stretch(int first, int end) {
+    const int steps = divide_up(larger(end - first, 0), static_cast<int>(blockDim.x) * bins_per_lane);
+    first_ = first + warp_index() * steps * bins_per_step;
+    end_ = smaller(first_ + steps * bins_per_step, end);
+    return steps * bins_per_step;
+  }
+
+  // This lane's share of it. A batch's loads are all in flight before the first is added.
+  [[nodiscard]] __device__ Sum sum_of_stretch() const {
+    constexpr int batch = 8;
+    Sum own{};
+    int bin = first_ + lane_index();
+    for (; bin + (batch - 1) * warp_size < end_; bin += batch * warp_size) {
+#pragma unroll
+      for (int index = 0; index < batch; ++index) own = own + term_(bin + index * warp_size);
+    }
+    for (; bin < end_; bin += warp_size) own = own + term_(bin);
+    return own;
+  }
+
   Term term_;
   int first_;
   int end_;

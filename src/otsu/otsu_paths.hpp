@@ -53,10 +53,17 @@ struct otsu_split {
   }
 };
 
+// What one of the blocks that share a row found on a GPU.
+struct otsu_finding {
+  class_sums all;
+  otsu_split best;
+};
+
 // One checked search, of counts with at least one frame.
 struct otsu_job {
   bin_counts_view counts;
   double* levels = nullptr;
+  otsu_finding* findings = nullptr;  // room for one for each multiprocessor
   bool has_range = false;
   edge_rule edges = {};
   std::uint64_t most_samples = UINT64_MAX / static_cast<std::uint64_t>(counts.bins());  // for a moment to fit

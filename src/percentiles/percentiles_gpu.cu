@@ -29,13 +29,13 @@ __device__ void for_own_percents(const percentiles_job& job, const Visit& visit)
 
 __global__ void __launch_bounds__(most_scan_threads)
     find_percentiles(const __grid_constant__ percentiles_job job) {
-  __shared__ warp_sums<sample_total> sums;
+  __shared__ scan_storage<sample_total> sums;
   __shared__ std::uint64_t ranks[max_percents];
   __shared__ int slots[max_percents];
   let_next_kernel_start();
   wait_for_previous_kernel();  // it may have written the counts
   const std::int64_t row = blockIdx.x;
-  const bin_scan scan{job.slots(), sums, [&](int slot) { return job.samples_in(row, slot); }};
+  const bin_scan scan{job.slots(), 1, sums, [&](int slot) { return job.samples_in(row, slot); }};
   if (!job.has_percentiles(row, scan.total())) {
     for_own_percents(job, [&](int percent) { job.write(row, percent, no_level); });
     return;

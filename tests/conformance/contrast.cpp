@@ -136,7 +136,8 @@ operation percentiles_form(const char* name) {
 
 }  // namespace
 
-// At 16 bits even a tiny frame has tables of 65,536 levels, so the names keep those out of the quick checked run.
+// At 16 bits even a tiny frame has tables of 65,536 levels, so the names keep those out of the quick checked
+// run.
 std::vector<operation> contrast_operations() {
   return {
       equalize_form<std::uint8_t>("EqualizeBytes"),

@@ -93,13 +93,20 @@ TEST_P(Otsu, GivesZeroWithNothingToSplit) {
   EXPECT_TRUE(same_items(otsu_of(context(), {{{0, 0, 0}}, {{0, 0, 5}}}), {0, 0}));
 }
 
-// The tied splits lie in one lane, in one warp and in two.
+// On a GPU the tied splits lie in one lane, one warp, one block and two. The bins don't share out evenly.
 TEST_P(Otsu, TakesTheLowestOfEqualSplits) {
-  for (const int step : {1, 20, 300}) {
-    bin_totals row{std::vector<std::uint64_t>(700)};
+  for (const int step : {1, 20, 300, 8000}) {
+    bin_totals row{std::vector<std::uint64_t>(17'001)};
     for (const int bin : {9, 9 + step, 9 + 2 * step}) row.counts[bin] = 123'456'789'012;
     EXPECT_TRUE(same_items(otsu_of(context(), {row}), {9})) << step;
   }
+}
+
+TEST_P(Otsu, FindsEachLongRowsSplitWhereverItLies) {
+  std::vector<bin_totals> rows(2, {std::vector<std::uint64_t>(9001)});
+  for (const int bin : {0, 3, 4000}) rows[0].counts[bin] = 5;
+  for (const int bin : {8000, 8100, 9000}) rows[1].counts[bin] = 5;
+  EXPECT_TRUE(same_items(otsu_of(context(), rows), {3, 8100}));
 }
 
 TEST_P(Otsu, SkipsAClassThatIsTooSmall) {
