@@ -19,7 +19,7 @@ inline constexpr int bins_per_step = bins_per_lane * warp_size;
 
 // How many blocks share each row: one, unless the rows are long and leave multiprocessors idle.
 inline int scan_parts(const call& call, std::int64_t rows, int bins) {
-  const std::int64_t most = std::min<std::int64_t>(
+  const auto most = std::min<std::int64_t>(
       {call.gpu().multiprocessors / rows, bins / (most_scan_threads * bins_per_lane), warp_size});
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max<std::int64_t>(most, 1))));
 }
