@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "clahe/clahe_paths.hpp"
+#include "histogram/word_runs_cpu.hpp"
 
 namespace muster::detail {
 
@@ -22,6 +23,8 @@ void count_stretch(const Pixel* pixels, const std::uint8_t* mask, int first, int
   };
   if (mask != nullptr) {
     count_by([&](std::int64_t x) { return mask[x] != 0 ? 1U : 0U; });
+  } else if constexpr (sizeof(Pixel) > 1) {
+    if (first < end) count_words(pixels + first, end - first, counts);
   } else if (first < end && std::equal(pixels + first + 1, pixels + end, pixels + first)) {
     // On anything but a flat stretch the comparison stops within a few pixels.
     counts[pixels[first]] += end - first;

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "histogram/word_runs_cpu.hpp"
 #include "muster/ballot.hpp"
 #include "select/marks_cpu.hpp"
 
@@ -101,6 +102,8 @@ void pixel_counter::add(int frame, const std::byte* pixels, int count) {
     const int paired =
         plan_.with_pairs && byte_pairs::suit(pixels, samples) ? pairs().add(pixels, samples) : 0;
     count_bytes(reinterpret_cast<const std::uint8_t*>(pixels) + paired, samples - paired, counters_);
+  } else if (job_.channels == 1) {
+    count_words(reinterpret_cast<const std::uint16_t*>(pixels), samples, counters_);
   } else {
     count_indices(reinterpret_cast<const std::uint16_t*>(pixels), samples, plan_, counters_);
   }

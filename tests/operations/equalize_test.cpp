@@ -162,6 +162,17 @@ TEST_P(Equalize, LargePhotographs) {
   }
 }
 
+// The CPU counts a repeated group of 16-bit pixels at once.
+TEST_P(Equalize, LargeImageOfRepeatingPatterns) {
+  deep pixels = noise<std::uint16_t>(1031, 600, 65'536);
+  for (int y = 0; y < pixels.height; ++y) {
+    const int period = 1 + y % 5;
+    for (int x = period; x < pixels.width - y; ++x) pixels.at(x, y) = pixels.at(x - period, y);
+  }
+  EXPECT_TRUE(matches_reference(context(), pixels));
+  EXPECT_TRUE(equals_opencv(context(), pixels, {2000, 3, 2}));
+}
+
 // Past 2²⁴ a count no longer fits a float.
 TEST_P(Equalize, LargeCountsRoundAsInOpenCV) {
   EXPECT_TRUE(equals_opencv(context(), noise<std::uint8_t>(4500, 4001, 251)));
