@@ -8,9 +8,9 @@
 namespace muster::detail {
 
 // Counts 16-bit samples in one table, since spare ones wouldn't fit the cache. Additions to one counter wait
-// for each other, so a group of four samples that repeats, as in flat or dithered parts, is added only once.
+// for each other, so a group of samples that repeats, as in flat or dithered parts, is added only once.
 inline void count_words(const std::uint16_t* samples, std::int64_t count, std::uint32_t* counters) {
-  constexpr int group = 4;
+  constexpr int group = 16;
   const std::uint16_t* end = samples + count;
   while (end - samples >= group) {
     const std::uint16_t* first = samples;
