@@ -10,6 +10,9 @@
 namespace muster::tests {
 namespace {
 
+// A bit for each pixel, and a few rows for each of as many threads as a frame can employ.
+constexpr double small_window_scratch = 1;
+
 template <class T, int Radius, peak_ties Ties>
 struct peak_search {
   using sample = T;
@@ -40,7 +43,7 @@ struct peak_search {
 template <class Search>
 operation refine_corners_form(const char* name) {
   static constexpr refine_corners_options options{.radius = 2, .iterations = 2};
-  operation form = Search::form(name, 0.5);
+  operation form = Search::form(name, small_window_scratch);
   form.run = [](context& context, const arguments& call) {
     Search::run(context, call);
     const list_view<keypoint> corners = call.output_list<keypoint>();
@@ -55,7 +58,7 @@ operation refine_corners_form(const char* name) {
 
 template <class Search>
 operation refine_peaks_form(const char* name) {
-  operation form = Search::form(name, 0.5);
+  operation form = Search::form(name, small_window_scratch);
   form.run = [](context& context, const arguments& call) {
     Search::run(context, call);
     const list_view<keypoint> peaks = call.output_list<keypoint>();
@@ -99,7 +102,7 @@ operation keep_per_cell_form(const char* name) {
 
 std::vector<operation> keypoint_list_operations() {
   return {
-      peak_search<float, 1, peak_ties::first>::form("LocalMaximaOfFloats", 0.5),
+      peak_search<float, 1, peak_ties::first>::form("LocalMaximaOfFloats", small_window_scratch),
       peak_search<std::uint8_t, 5, peak_ties::all>::form("LocalMaximaInLargeWindows", 4.5),
       spacing_form("KeepStrongestSpaced"),
       keep_per_cell_form("KeepPerCell"),
