@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "command.hpp"
+#include "console.hpp"
 #include "device.hpp"
 #include "draw/backdrop.hpp"
 #include "each_file.hpp"
@@ -14,6 +15,7 @@
 #include "io/inputs.hpp"
 #include "io/output_plan.hpp"
 #include "io/read_ahead.hpp"
+#include "pixels/rescale.hpp"
 #include "pixels/staging.hpp"
 
 namespace muster::cli {
@@ -70,8 +72,7 @@ class batch {
     };
     const auto result = [this](const frame& /*input*/) { return work_.result_image(); };
     const std::string& name = options_.command_name;
-    if (options_.image)
-      pictures.push_back({{"-o", *options_.image, name, output_request::kind::exact_image}, result});
+    if (options_.image) pictures.push_back({{"-o", *options_.image, name, work_.result_content()}, result});
     if (options_.draw)
       pictures.push_back({{"--draw", *options_.draw, options_.table ? name : name + ".drawn"}, draw});
     return pictures;
@@ -84,11 +85,22 @@ class batch {
     if (!attempt(path, [&] { write_rows(input); })) return false;
 
     bool all_saved = true;
-    for (const picture_request& picture : pictures_) {
-      all_saved &=
-          attempt(path, [&] { write_image(plan_.path_of(picture.output, path), picture.render(input)); });
-    }
+    for (const picture_request& picture : pictures_)
+      all_saved &= attempt(path, [&] { save(picture, input); });
     return all_saved;
+  }
+
+  void save(const picture_request& picture, const frame& input) const {
+    const std::string path = plan_.path_of(picture.output, input.path);
+    cv::Mat image = picture.render(input);
+    // The encoder would turn everything past 255 white.
+    if (image.depth() == CV_16U && !holds_16_bits(path)) {
+      image = to_8_bits(image);
+      say(input.path,
+          fmt::format("the 16-bit result was scaled to 8 bits for {}; .png, .tif and .pgm keep all 16",
+                      path));
+    }
+    write_image(path, image);
   }
 
   void write_rows(const frame& input) {

@@ -50,6 +50,9 @@ class command {
 
   // What -o saves of the last process, for a command that has no table.
   [[nodiscard]] virtual cv::Mat result_image() const { return {}; }
+  [[nodiscard]] virtual output_request::kind result_content() const {
+    return output_request::kind::exact_image;
+  }
 };
 
 // A command whose result is an image, and not a table.

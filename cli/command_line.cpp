@@ -63,6 +63,8 @@ constexpr std::array definitions{
     command_definition{"points", "List the pixels above or below a value", define_points},
     command_definition{"histogram", "Count the pixels of each channel into bins", define_histogram},
     command_definition{"keypoints", "Find corners", define_keypoints},
+    command_definition{"threshold", "Split an image into black and white at a level", define_threshold},
+    command_definition{"equalize", "Spread an image's contrast, as a whole or tile by tile", define_equalize},
     command_definition{"edges", "Find edges, and save them as an image", define_edges},
     command_definition{"lines", "Find straight lines", define_lines},
     command_definition{"segments", "Find straight strokes and their ends", define_segments},
@@ -81,8 +83,8 @@ int print(const std::string& text) {
 
 int run_command_line(int argc, const char* const* argv) {
   CLI::App app{
-      "Points, histograms, keypoints, edges, lines, circles and shadows, with the same results on CPU and "
-      "GPU.",
+      "Points, histograms, keypoints, contrast, edges, lines, circles and shadows, with the same results on "
+      "CPU and GPU.",
       "muster"};
   app.set_version_flag("--version", fmt::format("muster {}", version()), "Print the version and exit");
   app.require_subcommand(0, 1);

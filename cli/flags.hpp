@@ -18,6 +18,9 @@ namespace muster::cli {
 
 inline constexpr double largest_value = 1e290;  // the library's limit for a histogram's bounds
 
+// No two pixels of an image are this far apart.
+inline constexpr double longest_length = 1e7;
+
 // Runs a command once its arguments are parsed, and returns the exit status.
 using action = std::function<int()>;
 

@@ -28,6 +28,7 @@ struct output_request {
   enum class kind : std::uint8_t {
     picture,
     exact_image,  // it is data, so its format must keep every value
+    gray_image,   // it is for looking at too, so JPEG and WebP will do
     geotiff,
   };
 

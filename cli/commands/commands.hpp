@@ -9,6 +9,8 @@ namespace muster::cli {
 action define_points(flag_set& flags);
 action define_histogram(flag_set& flags);
 action define_keypoints(flag_set& flags);
+action define_threshold(flag_set& flags);
+action define_equalize(flag_set& flags);
 action define_edges(flag_set& flags);
 action define_lines(flag_set& flags);
 action define_segments(flag_set& flags);

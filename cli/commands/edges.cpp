@@ -18,7 +18,7 @@ class edges_command final : public image_command {
     choices chosen;
     const edge_view edges = finder_.find(input, chosen);
     chosen.say_for(input.path);
-    return download_bytes(context_, edges);
+    return download_image(context_, edges);
   }
 
   context& context_;

@@ -18,6 +18,9 @@ constexpr double stroke_width = 1.6;
 constexpr double dot_radius = 2;
 constexpr double brightness_under_edges = 0.55;
 constexpr double brightness_under_strokes = 0.8;
+constexpr double strength_of_tint = 0.45;
+
+cv::Vec3b magenta() { return {200, 0, 255}; }
 
 double zoom_of(const cv::Mat& canvas) {
   return std::max(1.0, std::max(canvas.cols, canvas.rows) / reference_side);
@@ -111,9 +114,17 @@ void draw_ranked(cv::Mat& canvas, const std::vector<Item>& items, Score Item::* 
 
 }  // namespace
 
-void mark_pixel(cv::Mat& canvas, int x, int y) {
-  const cv::Vec3b magenta{200, 0, 255};
-  canvas.at<cv::Vec3b>(y, x) = magenta;
+void mark_pixel(cv::Mat& canvas, int x, int y) { canvas.at<cv::Vec3b>(y, x) = magenta(); }
+
+void mark_region(cv::Mat& canvas, const cv::Mat& region) {
+  const cv::Mat tinted = canvas * (1 - strength_of_tint) + cv::Scalar(magenta()) * strength_of_tint;
+  tinted.copyTo(canvas, region);
+}
+
+void show_right_half(cv::Mat& canvas, const cv::Mat& gray) {
+  const cv::Range half{canvas.cols / 2, canvas.cols};
+  cv::cvtColor(gray.colRange(half), canvas.colRange(half), cv::COLOR_GRAY2BGR);
+  canvas.colRange(std::max(0, half.start - cvRound(zoom_of(canvas))), half.start).setTo(colour_of(0.5));
 }
 
 void mark_keypoints(cv::Mat& canvas, std::vector<keypoint> keypoints) {

@@ -15,6 +15,12 @@ namespace muster::cli {
 // Paints one pixel magenta.
 void mark_pixel(cv::Mat& canvas, int x, int y);
 
+// Tints magenta the pixels that aren't zero in `region`.
+void mark_region(cv::Mat& canvas, const cv::Mat& region);
+
+// Replaces the canvas's right half with that of an 8-bit gray image, behind a yellow line.
+void show_right_half(cv::Mat& canvas, const cv::Mat& gray);
+
 // Rings, from small and cyan for the weakest to large and red for the strongest.
 void mark_keypoints(cv::Mat& canvas, std::vector<keypoint> keypoints);
 

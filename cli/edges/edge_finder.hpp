@@ -15,9 +15,6 @@ namespace muster::cli {
 
 using edge_view = image_view<const std::uint8_t>;
 
-// No two pixels of an image are this far apart.
-inline constexpr double longest_length = 1e7;
-
 struct edge_options {
   std::optional<double> blur;
   std::optional<double> low;

@@ -71,7 +71,7 @@ std::vector<segment> straight_runs::find(edge_view edges, const hough_segments_o
 
 std::vector<segment> straight_runs::keep_only_runs(voting_edges& voters, double length) {
   const line_grid grid = voters.grid.in_radians();
-  const cv::Mat edges = download_bytes(context_, voters.edges);
+  const cv::Mat edges = download_image(context_, voters.edges);
   const auto staged = [&](const cv::Mat& pixels) { return staging_.upload(pixels).as<std::uint8_t>(); };
   std::vector<segment> runs = find(voters.edges, search_for_runs(grid, length));
   const cv::Mat on_runs = strokes_of(runs, edges.size(), grid);

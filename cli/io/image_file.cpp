@@ -116,6 +116,13 @@ bool keeps_every_value(const std::string& path) {
   return std::ranges::find(exact_formats, format_of(path)) != exact_formats.end();
 }
 
+bool keeps_gray_tones(const std::string& path) {
+  const std::string format = format_of(path);
+  return keeps_every_value(path) || format == ".jpg" || format == ".jpeg" || format == ".webp";
+}
+
+bool holds_16_bits(const std::string& path) { return keeps_every_value(path) && format_of(path) != ".bmp"; }
+
 void write_image(const std::string& path, const cv::Mat& image) {
   std::vector<unsigned char> bytes;
   if (!cv::imencode(format_of(path), image, bytes)) throw std::runtime_error{"can't encode " + path};

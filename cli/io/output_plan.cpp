@@ -67,6 +67,8 @@ void check_format(const output_request& output) {
   if (!can_write_image(output.path)) refuse("has no known image format", endings);
   if (is_exact && !keeps_every_value(output.path))
     refuse("is in a format that may change the result's values", endings);
+  if (output.content == output_request::kind::gray_image && !keeps_gray_tones(output.path))
+    refuse("is in a format that isn't written for gray images", endings);
 }
 
 void check_single_file(const output_request& output, std::size_t input_count) {

@@ -81,6 +81,7 @@ void table::append(std::nullopt_t /*missing*/) { pending_ += is_json_ ? "null" :
 void table::append(int number) { append_number(pending_, number); }
 void table::append(std::uint64_t number) { append_number(pending_, number); }
 void table::append(double number) { append_number(pending_, number); }
+void table::append(single cell) { append_number(pending_, cell.number); }
 
 void table::end_row() {
   if (is_json_) pending_ += '}';

@@ -19,6 +19,11 @@ class table {
     std::string encoded;
   };
 
+  // A number that is to read back exactly as a float, which takes fewer digits than as a double.
+  struct single {
+    float number;
+  };
+
   // Without options there is no file, and nothing is written.
   table(const std::optional<table_options>& options, const std::vector<std::string>& columns);
 
@@ -45,6 +50,7 @@ class table {
   void append(int number);
   void append(std::uint64_t number);
   void append(double number);
+  void append(single cell);
   void end_row();
 
   bool is_json_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <opencv2/core.hpp>
 #include <span>
 
 namespace muster::cli {
@@ -24,6 +25,18 @@ cv::Mat rescale(const cv::Mat& image, const value_scale& scale, int depth) {
     row.convertTo(result.row(y), depth);
   }
   return result;
+}
+
+cv::Mat to_8_bits(const cv::Mat& image) {
+  if (image.depth() == CV_8U) return image;
+  return rescale(image, stretch({0, top_of_16_bits}, top_of_8_bits), CV_8U);
+}
+
+cv::Mat finite_pixels(const cv::Mat& image) {
+  constexpr double largest = std::numeric_limits<float>::max();
+  cv::Mat finite;
+  cv::inRange(image, -largest, largest, finite);
+  return finite;
 }
 
 }  // namespace muster::cli

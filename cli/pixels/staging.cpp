@@ -18,9 +18,15 @@ staged_image staging::upload(const cv::Mat& image) {
       bytes_.data(), bytes_.memory(), view_of(packed).type(), packed.channels(), {packed.cols, packed.rows}};
 }
 
-cv::Mat download_bytes(context& context, image_view<const std::uint8_t> pixels) {
+cv::Mat download_image(context& context, image_view<const std::uint8_t> pixels) {
   cv::Mat result(pixels.height(), pixels.width(), CV_8U);
   download_sync(context, pixels, view_of<std::uint8_t>(result));
+  return result;
+}
+
+cv::Mat download_image(context& context, image_view<const std::uint16_t> pixels) {
+  cv::Mat result(pixels.height(), pixels.width(), CV_16U);
+  download_sync(context, pixels, view_of<std::uint16_t>(result));
   return result;
 }
 

@@ -48,8 +48,9 @@ void resize(context& context, image<T>& owner, extent size) {
   owner = image<T>{context, size};
 }
 
-// Waits, and copies bytes from a context's memory.
-cv::Mat download_bytes(context& context, image_view<const std::uint8_t> pixels);
+// Waits, and copies pixels from a context's memory.
+cv::Mat download_image(context& context, image_view<const std::uint8_t> pixels);
+cv::Mat download_image(context& context, image_view<const std::uint16_t> pixels);
 
 // A buffer in a context's memory, which grows to fit the largest image so far.
 class staging {

@@ -16,13 +16,6 @@ namespace {
 // Scaling gives this many widths of room on each side to the values that matter, and clips the rest, such as
 // a mark for missing data. Pixels outside the mask matter a little, as their neighbours' surroundings.
 constexpr double room_outside_mask = 1;
-constexpr double room_for_outliers = 64;
-
-value_span around(const value_span& middle, double widths, const value_span& all) {
-  if (middle.width() == 0) return all;
-  return {std::max(all.lowest, middle.lowest - widths * middle.width()),
-          std::min(all.highest, middle.highest + widths * middle.width())};
-}
 
 }  // namespace
 
@@ -40,13 +33,17 @@ unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_st
   const value_span all = ranks_.full_span();
   const std::uint64_t finite = ranks_.count();
   if (input.mask.data() != nullptr) ranks_.survey(result.pixels, input.mask);
-  result.typical_width = ranks_.typical_span().width();
+  const value_span typical = ranks_.typical_span();
+  result.typical_width = typical.width();
+  const value_span admitted = ranks_.full_span();
+  const value_span ordinary = around(typical, room_for_ordinary_values, admitted);
+  if (ordinary.width() < admitted.width()) result.ordinary_values = ordinary;
   if (depth == CV_16U && !widens) return result;
 
   value_scale scale{.origin = all.lowest};
   if (depth == CV_32F || all.width() > top_of_16_bits) {
-    value_span span = around(ranks_.full_span(), room_outside_mask, all);
-    if (widens) span = around(ranks_.typical_span(), room_for_outliers, span);
+    value_span span = around(admitted, room_outside_mask, all);
+    if (widens) span = around(typical, room_for_outliers, span);
     scale = stretch(span, top_of_16_bits);
     say(input.path, fmt::format("values from {:g} to {:g} were scaled to 16 bits, in steps of {:.3g}{}",
                                 span.lowest, span.highest, 1 / scale.gain,
@@ -66,9 +63,7 @@ unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_st
 
 // Whatever number stood in for a missing value would look like a feature.
 mask_view unsigned_input::mask_non_finite(const frame& input, int reach) {
-  constexpr double largest = std::numeric_limits<float>::max();
-  cv::Mat usable;
-  cv::inRange(input.pixels, -largest, largest, usable);
+  cv::Mat usable = finite_pixels(input.pixels);
   cv::erode(usable, usable, cv::Mat::ones(2 * reach + 1, 2 * reach + 1, CV_8U));
   if (!input.host_mask.empty()) usable &= input.host_mask;
   return mask_.upload(usable).as<std::uint8_t>();

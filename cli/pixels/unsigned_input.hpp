@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "command.hpp"
 #include "pixels/staging.hpp"
 #include "pixels/value_ranks.hpp"
@@ -13,6 +15,9 @@ struct unsigned_image {
   mask_view mask;            // --mask, less the surroundings of NaN and infinite pixels
   double gain = 1;           // a difference in the file's units, times this, is one in `pixels`
   double typical_width = 0;  // of the values admitted, in the file's units; 255 if it stays at 8 bits
+
+  // In the file's units, and only if a few values, such as hot pixels, lie far outside them.
+  std::optional<value_span> ordinary_values = {};
 };
 
 // Whether integers keep their own steps, or are multiplied by a power of two to fill 16 bits. That leaves a

@@ -35,6 +35,12 @@ bool is_signed(sample_type type) {
 
 }  // namespace
 
+value_span around(const value_span& middle, double widths, const value_span& all) {
+  if (middle.width() == 0) return all;
+  return {std::max(all.lowest, middle.lowest - widths * middle.width()),
+          std::min(all.highest, middle.highest + widths * middle.width())};
+}
+
 // Floats are counted as the signed integers that have their bits. That keeps their order, except that the
 // negative ones come reversed.
 std::vector<std::uint64_t> value_ranks::count_bit_patterns(int bins,
@@ -88,6 +94,10 @@ value_ranks::ranked_value value_ranks::inside_bin(std::uint32_t bin, std::uint64
   if (!is_float) return {pattern, found.before};
   // Adding zero turns -0 into 0.
   return {std::bit_cast<float>(static_cast<std::int32_t>(pattern)) + 0.0, found.before};
+}
+
+int value_ranks::distinct_values() const {
+  return static_cast<int>(std::ssize(coarse_) - std::ranges::count(coarse_, 0));
 }
 
 value_span value_ranks::full_span() {

@@ -17,6 +17,14 @@ struct value_span {
   [[nodiscard]] double width() const { return highest - lowest; }
 };
 
+// Values further from an image's typical span than this many of its widths would spoil a default,
+inline constexpr double room_for_ordinary_values = 1;
+// and those further than this would leave the rest too few of the steps of 16 bits.
+inline constexpr double room_for_outliers = 64;
+
+// `middle` and this many of its widths on each side, as far as `all` goes.
+value_span around(const value_span& middle, double widths, const value_span& all);
+
 // The exact k-th smallest of an image's finite samples, over all its channels. Defaults are chosen from
 // these. One histogram counts the samples by their top 16 bits; for 32-bit samples, a second looks inside one
 // bin.
@@ -33,6 +41,9 @@ class value_ranks {
   void survey(const staged_image& image, mask_view mask = {});
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
+
+  // Of an image of 8 or 16 bits.
+  [[nodiscard]] int distinct_values() const;
 
   // `rank` is from 0, and less than count().
   ranked_value at(std::uint64_t rank);

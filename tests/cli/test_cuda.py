@@ -73,6 +73,37 @@ def test_shapes(command):
 
 
 @pytest.mark.parametrize(
+    "command",
+    [
+        "keypoints --min-distance 4 --grid 16 --per-cell 2 --max 20 --subpixel",
+        "keypoints --detector shi-tomasi --min-distance 4 --max 20",
+        "keypoints --detector harris --window 5 --grid 16 --subpixel",
+        "threshold -o pictures/",
+        "equalize -o pictures/",
+        "equalize --clahe --tiles 2 -o pictures/",
+    ],
+)
+def test_corners_and_contrast(command):
+    image = load(COINS)[20:84, 20:116]
+    floats = image / np.float32(7)
+    floats[0, 0], floats[60, 90] = np.nan, 500
+    inputs = [save("bytes.png", image), save_tiff("floats.tif", floats)]
+    save("mask.png", np.indices(image.shape)[1] > 8)
+
+    def results(device):
+        result = muster(
+            *command.split(), *inputs, "--mask", "mask.png", "--draw", "pictures/", "--device", device
+        )
+        return result, {path.name: path.read_bytes() for path in Path("pictures").glob("*")}
+
+    on_cpu = results("cpu")
+    assert on_cpu[0].files() == (inputs if command.startswith("keypoints") else [])
+    assert len(on_cpu[1]) == (4 if "-o" in command.split() else 2)
+    same = results("cuda") == on_cpu
+    assert same
+
+
+@pytest.mark.parametrize(
     "command", ["shadows --time 2025-12-21T16:00-05:00", "sun-hours --date 2025-12-21 --step 240"]
 )
 def test_terrain(command):
