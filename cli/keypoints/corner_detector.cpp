@@ -83,8 +83,8 @@ double corner_detector::unscaled(float score, const unsigned_image& image) const
 // One hot pixel outscores every real corner a hundredfold, and would be the only one to pass.
 double corner_detector::choose_quality(const frame& input, const unsigned_image& image,
                                        list<keypoint>& corners) {
-  if (image.ordinary_values) {
-    const staged_image mask = mask_.upload(far_from_outliers(input, *image.ordinary_values, reach()));
+  if (image.values_without_outliers) {
+    const staged_image mask = mask_.upload(far_from_outliers(input, *image.values_without_outliers, reach()));
     const double ordinary = best_score(image, mask.as<std::uint8_t>(), corners);
     const double best = best_score(image, image.mask, corners);
     if (ordinary > 0 && ordinary < best) {

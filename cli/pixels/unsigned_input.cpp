@@ -36,8 +36,8 @@ unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_st
   const value_span typical = ranks_.typical_span();
   result.typical_width = typical.width();
   const value_span admitted = ranks_.full_span();
-  const value_span ordinary = around(typical, room_for_ordinary_values, admitted);
-  if (ordinary.width() < admitted.width()) result.ordinary_values = ordinary;
+  if (around(typical, room_for_ordinary_values, admitted).width() < admitted.width())
+    result.values_without_outliers = typical;
   if (depth == CV_16U && !widens) return result;
 
   value_scale scale{.origin = all.lowest};

@@ -16,8 +16,8 @@ struct unsigned_image {
   double gain = 1;           // a difference in the file's units, times this, is one in `pixels`
   double typical_width = 0;  // of the values admitted, in the file's units; 255 if it stays at 8 bits
 
-  // In the file's units, and only if a few values, such as hot pixels, lie far outside them.
-  std::optional<value_span> ordinary_values = {};
+  // The typical span, in the file's units, but only if a few values, such as hot pixels, lie far outside it.
+  std::optional<value_span> values_without_outliers = {};
 };
 
 // Whether integers keep their own steps, or are multiplied by a power of two to fill 16 bits. That leaves a

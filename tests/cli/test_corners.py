@@ -97,7 +97,8 @@ def test_a_hot_pixel_does_not_hide_the_corners_of_twelve_bits(detector):
     image[5, 190] = 65535
     result = run(image, detector)
     found = set(result.numbers("x", "y", "score"))
-    assert len(found ^ plain) < 0.05 * len(plain)
+    assert len(plain - found) < 0.01 * len(plain)
+    assert len(found) < 2 * len(plain)
     quality = re.search(r"--quality (\S+),", result.messages)[1]
     assert run(image, detector, "--quality", quality).output == result.output
     assert len(keypoints(image, detector, "--quality", 0.01)) < len(plain) / 10
