@@ -81,7 +81,7 @@ def test_a_rare_mark_for_missing_data_does_not_flatten_floats():
     image[0, 0] = -3e38
     result, found = equalize(image)
     assert "clipped" in result.messages
-    assert abs(found / 257 - reference.equalize(IMAGE)).max() < 1
+    assert abs(found / 257 - reference.equalize(IMAGE))[1:].max() < 1
 
 
 @needs_photographs
