@@ -98,6 +98,9 @@ void bench_cpu(report& results) {
     bench_operation(results, cpu, {"points of edges", 2, true, measure_points});
   });
   bench_cpu_rows(results);
+  bench_cpu_corners(results);
+  bench_cpu_keypoint_lists(results);
+  bench_cpu_contrast(results);
   bench_cpu_edges(results);
   bench_cpu_lines(results);
   bench_cpu_segments(results);

@@ -20,6 +20,9 @@ void on_one_thread_and_all(report& results, const std::string& section, const st
                            const std::function<void(cpu_context&)>& add_rows);
 
 void bench_cpu_rows(report& results);
+void bench_cpu_corners(report& results);
+void bench_cpu_keypoint_lists(report& results);
+void bench_cpu_contrast(report& results);
 void bench_cpu_edges(report& results);
 void bench_cpu_lines(report& results);
 void bench_cpu_segments(report& results);

@@ -98,6 +98,9 @@ void bench_gpu(report& results) {
     bench_append(results, gpu);
     bench_rows(results, gpu);
     bench_fast(results, gpu);
+    bench_corners(results, gpu);
+    bench_keypoint_lists(results, gpu);
+    bench_contrast(results, gpu);
     bench_edges(results, gpu);
     bench_lines(results, gpu);
     bench_segments(results, gpu);

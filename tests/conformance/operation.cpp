@@ -34,10 +34,12 @@ bytes row_of(const bin_totals& totals) {
 
 const std::vector<operation>& all_operations() {
   static const std::vector<operation> operations = [] {
-    std::vector<operation> all = ready_made_operations();
-    for (const operation& subject : edge_and_shape_operations()) all.push_back(subject);
-    for (const operation& subject : shadow_operations()) all.push_back(subject);
-    for (const operation& subject : operations_on_users_code()) all.push_back(subject);
+    std::vector<operation> all;
+    for (const auto family :
+         {ready_made_operations, edge_and_shape_operations, corner_operations, keypoint_list_operations,
+          contrast_operations, shadow_operations, operations_on_users_code}) {
+      for (const operation& subject : family()) all.push_back(subject);
+    }
     return all;
   }();
   return operations;

@@ -1,8 +1,8 @@
 #pragma once
 
 // An adapter presents one form of one operation to the conformance suite, which then tests it for every
-// promise. To add one, write its call and its reference for one frame in ready_made.cpp,
-// edges_and_shapes.cpp, shadows.cpp or users_code.cu.
+// promise. To add one, write its call and its reference for one frame in its family's file, such as
+// ready_made.cpp, and list it in that file's function below.
 
 #include <bit>
 #include <cstddef>
@@ -224,6 +224,9 @@ bytes selected(const input_frame& frame) {
 
 std::vector<operation> ready_made_operations();
 std::vector<operation> edge_and_shape_operations();
+std::vector<operation> corner_operations();
+std::vector<operation> keypoint_list_operations();
+std::vector<operation> contrast_operations();
 std::vector<operation> shadow_operations();
 std::vector<operation> operations_on_users_code();
 const std::vector<operation>& all_operations();
