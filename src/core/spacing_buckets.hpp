@@ -115,6 +115,19 @@ struct bucket_store {
     return {words + frame * frame_words, links + frame * frame_links,
             lists::hash_bits_for(smaller(entries, frame_links))};
   }
+
+  // The same when no more are added, for entries of up to 16 bytes. On a GPU one block has the frame, and a
+  // look-up is a chain of loads, so a few entries stay in its shared memory.
+  [[nodiscard]] MUSTER_HOST_DEVICE lists of_at_most(int frame, std::int64_t entries) const {
+#ifdef __CUDA_ARCH__
+    constexpr int most_shared = sizeof(Entry) <= 8 ? 2048 : 1024;
+    constexpr int hash_bits = 11;
+    __shared__ std::uint32_t shared_words[1 + (1 << hash_bits)];
+    __shared__ typename lists::link shared_links[most_shared];
+    if (entries <= most_shared) return {shared_words, shared_links, hash_bits};
+#endif
+    return of(frame, entries);
+  }
 };
 
 // A whole geometry, made from a Rule that has `shape`, `shape_of` and `near` as spacing.hpp asks, and
@@ -152,16 +165,7 @@ struct bucket_geometry : Rule {
   };
 
   [[nodiscard]] MUSTER_HOST_DEVICE index index_of(int frame, std::int64_t most_kept) const {
-#ifdef __CUDA_ARCH__
-    // One block has the frame, and a look-up is a chain of loads, so a small index stays in shared memory.
-    using lists = bucket_lists<shape>;
-    constexpr int most_shared = sizeof(shape) <= 8 ? 2048 : 1024;
-    constexpr int shared_hash_bits = 11;
-    __shared__ std::uint32_t words[1 + (1 << shared_hash_bits)];
-    __shared__ typename lists::link links[most_shared];
-    if (most_kept <= most_shared) return {*this, {words, links, shared_hash_bits}, reach};
-#endif
-    return {*this, store.of(frame, most_kept), reach};
+    return {*this, store.of_at_most(frame, most_kept), reach};
   }
 };
 

@@ -112,7 +112,7 @@ struct keypoint_geometry : keypoint_distance {
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE keypoint_index index_of(int frame, std::int64_t most_kept) const {
-    return {*this, store.of(frame, most_kept)};
+    return {*this, store.of_at_most(frame, most_kept)};
   }
 };
 
