@@ -21,6 +21,9 @@ corner at 40, 20 scores 139
 6 steps, the first at 20, 10
 ")
 
+muster_example(tracker_corners.cpp "corner at 39.5, 29.5
+")
+
 if(MUSTER_HAS_CUDA)
   muster_example(own_test.cu "mended 500, 7 to 507
 mended 12, 300 to 312
