@@ -13,6 +13,7 @@
 // incomplete if the input is a list that had lost items. The test runs exactly once for each item that the
 // mask admits, on any thread and in any order. select.cuh has the user's test on a GPU.
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <type_traits>
@@ -26,6 +27,10 @@ struct select_options {
   /// For an image or an extent.
   mask_view mask = {};
 };
+
+/// The NaN that otsu and percentiles write when their counts have lost items. It passes nothing, like any
+/// NaN, and a selection by it is marked incomplete.
+inline constexpr double incomplete_level = std::bit_cast<double>(std::uint64_t{0x7FF8'0000'0000'0001});
 
 /// A ready-made test, which runs on either back end without nvcc. It compares exactly, whatever the input's
 /// type. With no bound it passes what isn't zero, NaN included; NaN fails any bound.

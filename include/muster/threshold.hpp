@@ -29,8 +29,8 @@ struct otsu_counts_options {
 };
 
 /// The same from even bins, with a level for each channel of each frame, at frame × channels + channel. Only
-/// the bins take part, and not the counts below, above and NaN. The level is NaN if the counts are
-/// incomplete, or if their sum times the number of bins doesn't fit in 64 bits.
+/// the bins take part, and not the counts below, above and NaN. The level is incomplete_level if the counts
+/// are incomplete, or if their sum times the number of bins doesn't fit in 64 bits.
 void otsu(context& context, bin_counts_view counts, array_view<double> levels,
           const otsu_counts_options& options = {});
 

@@ -1,14 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 
 #include "muster/detail/config.hpp"
 
 namespace muster::detail {
-
-// What counts give when they can give no level.
-inline constexpr double no_level = std::numeric_limits<double>::quiet_NaN();
 
 // A sum of counts that stops at its limit instead of wrapping, since a caller's counts can be any numbers.
 struct sample_total {

@@ -9,6 +9,7 @@
 #include "histogram/edge_values.hpp"
 #include "histogram/sample_total.hpp"
 #include "muster/detail/call.hpp"
+#include "muster/select.hpp"
 
 namespace muster::detail {
 
@@ -79,7 +80,7 @@ struct otsu_job {
     const bool fits = !all.samples.overflowed() && all.samples.count <= most_samples;
     const auto bin = static_cast<int>(best.bin);
     if (!fits || bins_of(row)[counts.bins() + bin_counts_view::incomplete_word] != 0) {
-      levels[row] = no_level;
+      levels[row] = incomplete_level;
     } else {
       levels[row] = has_range ? last_value_before(edges, bin + 1) : bin;
     }

@@ -8,7 +8,8 @@ void percentiles_on_cpu(const call& call, const percentiles_job& job) {
     sample_total all{};
     for (int slot = 0; slot < job.slots(); ++slot) all = all + job.samples_in(row, slot);
     if (!job.has_percentiles(row, all)) {
-      for (int percent = 0; percent < job.percents; ++percent) job.write(row, percent, no_level);
+      for (int percent = 0; percent < job.percents; ++percent)
+        job.write(row, percent, job.missing_value(row, all));
       return;
     }
     int slot = -1;

@@ -37,7 +37,8 @@ __global__ void __launch_bounds__(most_scan_threads)
   const std::int64_t row = blockIdx.x;
   const bin_scan scan{job.slots(), 1, sums, [&](int slot) { return job.samples_in(row, slot); }};
   if (!job.has_percentiles(row, scan.total())) {
-    for_own_percents(job, [&](int percent) { job.write(row, percent, no_level); });
+    for_own_percents(job,
+                     [&](int percent) { job.write(row, percent, job.missing_value(row, scan.total())); });
     return;
   }
 

@@ -7,12 +7,14 @@
 #include "histogram/sample_total.hpp"
 #include "muster/detail/call.hpp"
 #include "muster/percentiles.hpp"
+#include "muster/select.hpp"
 
 namespace muster::detail {
 
 // A percent is held as so many parts of the whole, so that 99.9 is what it says and not the double nearest.
 inline constexpr std::uint64_t parts_of_whole = 1'000'000'000;
 
+inline constexpr double no_level = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double infinite_level = std::numeric_limits<double>::infinity();
 
 // One checked call, with at least one frame and one percent. It goes to a GPU as an argument, which a graph
@@ -43,9 +45,17 @@ struct percentiles_job {
     return slot <= counts.bins() ? first_value(edges, slot - 1) : infinite_level;
   }
 
+  [[nodiscard]] MUSTER_HOST_DEVICE bool has_lost_samples(std::int64_t row, sample_total all) const {
+    return all.overflowed() || word(row, counts.bins() + bin_counts_view::incomplete_word) != 0;
+  }
+
   [[nodiscard]] MUSTER_HOST_DEVICE bool has_percentiles(std::int64_t row, sample_total all) const {
-    return all.count != 0 && !all.overflowed() &&
-           word(row, counts.bins() + bin_counts_view::incomplete_word) == 0;
+    return all.count != 0 && !has_lost_samples(row, all);
+  }
+
+  // The value in a row that has none.
+  [[nodiscard]] MUSTER_HOST_DEVICE double missing_value(std::int64_t row, sample_total all) const {
+    return has_lost_samples(row, all) ? double{incomplete_level} : double{no_level};
   }
 
   // From 1 to the number of samples. It is split so that neither product overflows.

@@ -107,6 +107,7 @@ void select_keys_on_cpu(call& call, const selection& job, const key_test& test) 
               mark_keys(input, range, frame, first, count, words);
             }
           });
+  for (int frame = 0; frame < job.input.items.batch; ++frame) test.pass_on_losses(frame, job.output.states);
 }
 
 }  // namespace muster::detail

@@ -12,6 +12,11 @@ __global__ void find_ranges(key_test test, int batch, bit_range* ranges) {
   if (frame < batch) ranges[frame] = bit_range::of(test.range_of(frame));
 }
 
+__global__ void mark_losses(key_test test, int batch, list_state* states) {
+  const auto frame = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (frame < batch) test.pass_on_losses(frame, states);
+}
+
 template <class Bits, class Source>
 void select_from(call& call, const Source& source, const selection& job, const in_range<Bits>& test) {
   if (job.kind == output_kind::values) {
@@ -42,12 +47,13 @@ void select_bits(call& call, const selection& job, const key_range& fixed, const
 }  // namespace
 
 void select_keys_on_gpu(call& call, const selection& job, const key_test& test) {
+  constexpr int threads = 128;
+  const int batch = job.input.items.batch;
+  const launch_shape thread_per_frame{divide_up(batch, threads), threads};
   bit_range* ranges = nullptr;
   if (test.has_levels()) {
-    constexpr int threads = 128;
-    const int batch = job.input.items.batch;
     ranges = call.scratch<bit_range>(batch);
-    launch(call, find_ranges, {divide_up(batch, threads), threads}, test, batch, ranges);
+    launch(call, find_ranges, thread_per_frame, test, batch, ranges);
   }
   if (job.input.items.item_size == 1) {
     select_bits<std::uint8_t>(call, job, test.fixed, ranges);
@@ -56,6 +62,7 @@ void select_keys_on_gpu(call& call, const selection& job, const key_test& test) 
   } else {
     select_bits<std::uint32_t>(call, job, test.fixed, ranges);
   }
+  if (test.has_levels()) launch(call, mark_losses, thread_per_frame, test, batch, job.output.states);
 }
 
 }  // namespace muster::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <initializer_list>
@@ -30,12 +31,18 @@ struct key_range {
   }
 };
 
+inline constexpr auto incomplete_level_bits = std::bit_cast<std::uint64_t>(incomplete_level);
+
 // Bounds in the context's memory. Null data if there are none.
 struct frame_levels {
   const double* data = nullptr;
   int step = 0;  // 0 if one level serves every frame
 
   [[nodiscard]] MUSTER_HOST_DEVICE double of(int frame) const { return data[frame * step]; }
+
+  [[nodiscard]] MUSTER_HOST_DEVICE bool is_incomplete(int frame) const {
+    return data != nullptr && same_bits<std::uint64_t>(of(frame)) == incomplete_level_bits;
+  }
 };
 
 // A checked value_test: the keys that its fixed bounds pass, which each frame's levels may narrow.
@@ -46,6 +53,11 @@ struct key_test {
 
   [[nodiscard]] MUSTER_HOST_DEVICE bool has_levels() const {
     return above.data != nullptr || below.data != nullptr;
+  }
+
+  // After the selection has written `states`.
+  MUSTER_HOST_DEVICE void pass_on_losses(int frame, list_state* states) const {
+    if (above.is_incomplete(frame) || below.is_incomplete(frame)) states[frame].incomplete = 1;
   }
 
   // For integers, with none of the search that a GPU's every thread would repeat.

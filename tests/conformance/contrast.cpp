@@ -30,7 +30,8 @@ operation pixel_map(const char* name, decltype(operation::run) run, decltype(ope
           .output = fills_image<Pixel>(),
           .run = run,
           .reference = expected,
-          .is_slow = sizeof(Pixel) > 1};
+          .is_slow = sizeof(Pixel) > 1,
+          .works_in_place = true};
 }
 
 template <class Pixel>

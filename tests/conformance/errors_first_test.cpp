@@ -139,13 +139,6 @@ using OverlapFirst = errors_test;
 
 bool reads_memory(const operation& subject) { return subject.input.kind != input_kind::count; }
 
-// Their own tests run these in place.
-bool works_in_place(const operation& subject) {
-  const bool maps_pixels = subject.name.starts_with("Equalize") || subject.name.starts_with("Clahe") ||
-                           subject.name.starts_with("Threshold");
-  return maps_pixels && subject.input.type.size == subject.output.type.size;
-}
-
 INSTANTIATE_TEST_SUITE_P(, OverlapFirst, testing::ValuesIn(pairings(all_backends, reads_memory)),
                          testing::PrintToStringParamName());
 
@@ -154,7 +147,7 @@ TEST_P(OverlapFirst, OutputOnTopOfAnInput) {
   if (input().is_view()) {
     expect_refusal(code, "output on the input", [](arguments& call) { call.output = call.input + 16; });
   }
-  if (output().is_image() && !works_in_place(subject())) {
+  if (output().is_image() && !subject().works_in_place) {
     expect_refusal(code, "in place", [](arguments& call) { call.output = call.input; });
   }
   if (input().is_view() && output().is_list()) {

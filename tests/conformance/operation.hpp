@@ -193,6 +193,9 @@ struct operation {
   // It takes so long under muster-check, or its reference does, that it gets smaller scenes.
   bool is_slow = false;
 
+  // Its output image may be the very input, which its own tests try.
+  bool works_in_place = false;
+
   // For a scene whose exact size doesn't matter.
   [[nodiscard]] extent scaled(extent size) const {
     return is_slow ? extent{size.width / 2, size.height / 2, size.batch} : size;

@@ -14,6 +14,7 @@ namespace muster::tests {
 namespace {
 
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+constexpr double lost = incomplete_level;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 using doubles = std::vector<double>;
@@ -122,7 +123,7 @@ TEST_P(Otsu, GivesNaNForCountsThatAreIncompleteOrTooGreat) {
                                              {{0, half / 8, 0, half / 8}},
                                              {{0, half / 4, 0, half / 4}},
                                              {{half, half, 1, 1}}}),
-                         {1, nan, 1, nan, nan}));
+                         {1, lost, 1, lost, lost}));
 }
 
 TEST_P(Otsu, WithARangeGivesTheLastValueOfTheBin) {
@@ -208,7 +209,22 @@ TEST_P(Percentiles, RankSamplesOutsideTheBinsButNotNaN) {
 TEST_P(Percentiles, AreNaNForCountsThatAreEmptyIncompleteOrTooGreat) {
   const std::vector<bin_totals> rows{
       {{1, 1}}, {.counts = {0, 0}, .nan = 4}, {.counts = {1, 1}, .incomplete = true}, {{UINT64_MAX, 2}}};
-  EXPECT_TRUE(same_items(percentiles_of(context(), rows, {100, 0}), {1, nan, nan, nan, 0, nan, nan, nan}));
+  EXPECT_TRUE(
+      same_items(percentiles_of(context(), rows, {100, 0}), {1, nan, lost, lost, 0, nan, lost, lost}));
+}
+
+TEST_P(Percentiles, OfIncompleteCountsMarkASelectionIncomplete) {
+  const given_counts counts{context(), {{{1, 1}}, {{0, 0}}, {.counts = {1, 1}, .incomplete = true}}};
+  const array<double> levels{context(), 3};
+  percentiles(context(), counts.view(), std::array{0.0}, levels);
+  const std::vector<std::uint8_t> ones(3, 1);
+  const image<std::uint8_t> frames = upload(context(), image_view{ones.data(), memory_kind::host, {1, 1, 3}});
+  const list<point> points{context(), 1, 3};
+  select(context(), frames, points, above(levels));
+  EXPECT_EQ(points.states_sync(context()), (std::vector<list_state>{{1, 0}, {0, 0}, {0, 1}}));
+  const list<std::uint8_t> values{context(), 1, 3};
+  select(context(), frames, values, below(levels));
+  EXPECT_EQ(values.states_sync(context()), (std::vector<list_state>{{0, 0}, {0, 0}, {0, 1}}));
 }
 
 TEST_P(Percentiles, AreTheLeastValuesOfTheirBins) {
