@@ -27,6 +27,8 @@ HARMLESS = set()
 # which words of its path stand for which tests.
 ALSO_NAMED = {
     "ranking": "keep_strongest spacing",
+    "task_queue": "keep_strongest corners",
+    "bin_scan": "equalize otsu percentiles clahe",
     "spacing_buckets": "spacing",
     "spacing.hpp": "hough_lines",
     "scatter": "select points",
