@@ -17,7 +17,7 @@ endforeach()
 add_custom_target(muster-test-data
   COMMAND ${CMAKE_COMMAND} -DCONVERTER=$<TARGET_FILE:muster-to-pgm> -DPROJECT_FOLDER=${PROJECT_SOURCE_DIR}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/convert_test_data.cmake
-  COMMENT "Looking for terrain under MUSTER_TEST_DATA" VERBATIM)
+  COMMENT "Looking for photographs and terrain under MUSTER_TEST_DATA" VERBATIM)
 
 add_library(muster-samples STATIC read_sample.cpp ${converted})
 add_dependencies(muster-samples muster-test-data)

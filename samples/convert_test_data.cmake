@@ -1,15 +1,20 @@
-# Converts the elevation rasters under $MUSTER_TEST_DATA, and their reference masks, with CONVERTER into the working
-# folder. It runs in every build, since the variable may be set at any time.
+# Converts the photographs and elevation rasters under $MUSTER_TEST_DATA, and the rasters' reference masks, with
+# CONVERTER into the working folder. It runs in every build, since the variable may be set at any time.
 if(NOT "$ENV{MUSTER_TEST_DATA}" STREQUAL "")
-  cmake_path(SET terrain "$ENV{MUSTER_TEST_DATA}/terrain")
-  cmake_path(ABSOLUTE_PATH terrain BASE_DIRECTORY "${PROJECT_FOLDER}")
+  cmake_path(SET data "$ENV{MUSTER_TEST_DATA}")
+  cmake_path(ABSOLUTE_PATH data BASE_DIRECTORY "${PROJECT_FOLDER}")
+  foreach(name brick.png facade.png text.png road_lanes.jpg mountain_6mp.jpg dandelions_16mp.jpg)
+    list(APPEND patterns "${data}/photos/${name}")
+  endforeach()
   foreach(name mountain_30m_albers bilbao_buildings_2m5 zion_srtm_degrees)
-    file(GLOB files "${terrain}/${name}.tif" "${terrain}/reference/${name}.*.march_bilinear.tif")
-    foreach(file IN LISTS files)
-      cmake_path(GET file STEM LAST_ONLY stem)
-      if("${file}" IS_NEWER_THAN "${CMAKE_CURRENT_BINARY_DIR}/${stem}.pgm")
-        execute_process(COMMAND "${CONVERTER}" "${file}" "${stem}.pgm" COMMAND_ERROR_IS_FATAL ANY)
-      endif()
-    endforeach()
+    list(APPEND patterns "${data}/terrain/${name}.tif" "${data}/terrain/reference/${name}.*.march_bilinear.tif")
+  endforeach()
+
+  file(GLOB files ${patterns})
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM LAST_ONLY stem)
+    if("${file}" IS_NEWER_THAN "${CMAKE_CURRENT_BINARY_DIR}/${stem}.pgm")
+      execute_process(COMMAND "${CONVERTER}" "${file}" "${stem}.pgm" COMMAND_ERROR_IS_FATAL ANY)
+    endif()
   endforeach()
 endif()

@@ -1,7 +1,7 @@
 #pragma once
 
-// Reads the PGM files that the build makes from this folder, and from $MUSTER_TEST_DATA/terrain if that is
-// there. MUSTER_SAMPLES names another folder to look in. A file that can't be read throws.
+// Reads the PGM files that the build makes from this folder, and from $MUSTER_TEST_DATA if that is there.
+// MUSTER_SAMPLES names another folder to look in. A file that can't be read throws.
 
 #include <cstdint>
 #include <string>
@@ -27,8 +27,8 @@ struct terrain {
 // Whether NAME.pgm is there.
 bool has_sample(const std::string& name);
 
-// "camera", "rocket" or "coins"; or a reference mask of the test data, such as
-// "zion_srtm_degrees.alt10.az250.march_bilinear".
+// "camera", "rocket" or "coins"; or from the test data a photograph, such as "facade", or a reference mask,
+// such as "zion_srtm_degrees.alt10.az250.march_bilinear".
 gray_photograph read_sample(const std::string& name);
 
 // "jacksboro"; or from the test data "mountain_30m_albers", "bilbao_buildings_2m5" or "zion_srtm_degrees".

@@ -1,12 +1,11 @@
 #include "reference/corners.hpp"
 
 #include <algorithm>
-#include <iostream>
 #include <limits>
-#include <opencv2/imgproc.hpp>
 
 #include "muster/fast.hpp"
 #include "support/backends.hpp"
+#include "support/corners.hpp"
 #include "support/expect.hpp"
 #include "support/photographs.hpp"
 
@@ -17,15 +16,6 @@ using gray = picture<std::uint8_t>;
 
 constexpr corner_measure harris = corner_measure::harris;
 constexpr std::array measures{corner_measure::shi_tomasi, harris};
-
-template <class Pixel>
-std::vector<float> response_of(context& context, const picture<Pixel>& pixels,
-                               const corner_response_options& options) {
-  const image<Pixel> input = upload(context, pixels.view());
-  const image<float> response{context, input.extent()};
-  corner_response(context, input, response, options);
-  return download_sync(context, response.view());
-}
 
 template <class Pixel>
 void expect_response(context& context, const picture<Pixel>& pixels, const corner_response_options& options) {
@@ -39,18 +29,6 @@ void expect_response_on_noise(context& context, int width, int height,
                               const corner_response_options& options) {
   expect_response(context, noise<std::uint8_t>(width, height, 256), options);
   expect_response(context, noise<std::uint16_t>(width, height, 65'536), options);
-}
-
-// The mask of `options` is a host view.
-template <class Pixel>
-partial_list<keypoint> corners_of(context& context, const picture<Pixel>& pixels,
-                                  find_corners_options options, std::int64_t capacity = 100'000) {
-  const image<Pixel> input = upload(context, pixels.view());
-  const image<std::uint8_t> mask = upload(context, options.mask);
-  if (options.mask.data() != nullptr) options.mask = mask;
-  const list<keypoint> corners{context, capacity};
-  find_corners(context, input, corners, options);
-  return corners.fetch_partial_sync(context);
 }
 
 // Returns how many there are.
@@ -67,35 +45,6 @@ std::size_t expect_corners(context& context, const picture<Pixel>& pixels,
   expected.resize(std::min(std::ssize(expected), capacity));
   EXPECT_TRUE(same_items(actual.items, expected));
   return actual.found;
-}
-
-template <class Pixel = std::uint8_t>
-picture<Pixel> checkerboard(int width, int height, int cell,
-                            Pixel white = std::numeric_limits<Pixel>::max()) {
-  picture<Pixel> board{width, height};
-  for (int y = 0; y < height; ++y) {
-    for (int x = 0; x < width; ++x) board.at(x, y) = (x / cell + y / cell) % 2 == 0 ? 0 : white;
-  }
-  return board;
-}
-
-cv::Mat matrix_of(const gray& pixels) { return cv::Mat{pixels.pixels, true}.reshape(1, pixels.height); }
-
-// The share of OpenCV's best 500 that are among muster's.
-double overlap_with_opencv(context& context, const gray& pixels, find_corners_options options,
-                           const gray& mask = {}) {
-  options.count = 500;
-  if (mask.width != 0) options.mask = mask.view();
-  const std::vector<keypoint> ours = corners_of(context, pixels, options).items;
-  std::vector<cv::Point2f> theirs;
-  cv::goodFeaturesToTrack(matrix_of(pixels), theirs, 500, options.quality, options.min_distance,
-                          mask.width != 0 ? matrix_of(mask) : cv::Mat{}, options.window, options.aperture,
-                          options.measure == harris, options.harris_k);
-  const auto shared = std::ranges::count_if(theirs, [&](cv::Point2f at) {
-    return std::ranges::any_of(ours,
-                               [&](const keypoint& corner) { return corner.x == at.x && corner.y == at.y; });
-  });
-  return static_cast<double>(shared) / static_cast<double>(std::max(theirs.size(), ours.size()));
 }
 
 MUSTER_BACKEND_SUITE(Corners);
@@ -220,41 +169,6 @@ TEST_P(Corners, LargeImagesFollowTheRule) {
   expect_corners(context(), noise<std::uint16_t>(700, 500, 4096), {.quality = 0, .count = 3000});
   for (const int cell : {2, 3})
     expect_corners(context(), checkerboard(700, 500, cell), {.min_distance = 10, .count = 300});
-}
-
-TEST_P(Corners, LargePhotographsGiveOpenCVsResponse) {
-  const gray pixels = photograph("coins");
-  for (const corner_measure measure : measures) {
-    for (const auto& [window, aperture] : {std::pair{3, 3}, {2, 3}, {7, 3}, {4, 5}, {9, 7}}) {
-      cv::Mat theirs;
-      if (measure == harris) {
-        cv::cornerHarris(matrix_of(pixels), theirs, window, aperture, 0.04);
-      } else {
-        cv::cornerMinEigenVal(matrix_of(pixels), theirs, window, aperture);
-      }
-      const cv::Mat ours{response_of(context(), pixels, {measure, 0.04, window, aperture}), true};
-      EXPECT_LT(cv::norm(ours.reshape(1, pixels.height), theirs, cv::NORM_INF | cv::NORM_RELATIVE), 1e-5)
-          << window << ", " << aperture;
-    }
-  }
-}
-
-TEST_P(Corners, LargePhotographsOverlapOpenCVsBest500) {
-  for (const char* name : photograph_names) {
-    const gray pixels = photograph(name);
-    double least = overlap_with_opencv(context(), pixels, {.min_distance = 5},
-                                       checkerboard(pixels.width, pixels.height, 50));
-    for (const corner_measure measure : measures) {
-      for (const double distance : {0, 10}) {
-        least = std::min(
-            least, overlap_with_opencv(context(), pixels,
-                                       {.measure = measure, .quality = 0.001, .min_distance = distance}));
-      }
-    }
-    least = std::min(least, overlap_with_opencv(context(), pixels, {.window = 7, .min_distance = 7}));
-    std::cout << name << ": the least overlap is " << 100 * least << "%\n";
-    EXPECT_GE(least, 0.99) << name;
-  }
 }
 
 TEST_P(Corners, RefusesBadOptions) {
