@@ -31,7 +31,7 @@ times measure_otsu(cpu_context& cpu, const cv::Mat& frame) {
   cv::Mat output(frame.size(), CV_8U);
   const auto ours = [&] {
     otsu(cpu, view_of<const Pixel>(frame), level);
-    threshold(cpu, view_of<const Pixel>(frame), view_of<std::uint8_t>(output), above(level));
+    threshold(cpu, view_of<const Pixel>(frame), view_of<std::uint8_t>(output), above_levels(level));
   };
   ours();
   require(are_equal(output, above_otsu(frame)), "Otsu on the CPU");

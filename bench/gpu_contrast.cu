@@ -35,7 +35,7 @@ double time_otsu(cuda_context& gpu, image_view<const Pixel> pixels, const cv::Ma
   const image<std::uint8_t> output{gpu, pixels.extent()};
   return time_checked(gpu, output, above_otsu(frame), "Otsu", [&] {
     otsu(gpu, pixels, level);
-    threshold(gpu, pixels, output, above(level));
+    threshold(gpu, pixels, output, above_levels(level));
   });
 }
 
@@ -95,7 +95,7 @@ void add_other_forms(report& results, cuda_context& gpu) {
 
   const std::vector<point> right = opencv_points(frame > top_percent);
   const list<point> points{gpu, std::ssize(right)};
-  for (const value_test& test : {above(top_percent), above(level)}) {
+  for (const value_test& test : {above(top_percent), above_levels(level)}) {
     const auto run = [&] { select(gpu, pixels, points, test); };
     run();
     require(points.fetch_sync(gpu) == right, "select");

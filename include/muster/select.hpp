@@ -52,9 +52,10 @@ constexpr value_test below(double level) { return {.below = level}; }
 /// Strict at both ends.
 constexpr value_test between(double low, double high) { return {.above = low, .below = high}; }
 
-inline value_test above(array_view<const double> levels) { return {.above_levels = levels}; }
-inline value_test below(array_view<const double> levels) { return {.below_levels = levels}; }
-inline value_test between(array_view<const double> lows, array_view<const double> highs) {
+/// The same by levels in the context's memory.
+inline value_test above_levels(array_view<const double> levels) { return {.above_levels = levels}; }
+inline value_test below_levels(array_view<const double> levels) { return {.below_levels = levels}; }
+inline value_test between_levels(array_view<const double> lows, array_view<const double> highs) {
   return {.above_levels = lows, .below_levels = highs};
 }
 

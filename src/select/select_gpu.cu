@@ -52,6 +52,7 @@ void select_keys_on_gpu(call& call, const selection& job, const key_test& test) 
   const launch_shape thread_per_frame{divide_up(batch, threads), threads};
   bit_range* ranges = nullptr;
   if (test.has_levels()) {
+    // This writes only scratch, so the output is untouched if the selection can't then get its own.
     ranges = call.scratch<bit_range>(batch);
     launch(call, find_ranges, thread_per_frame, test, batch, ranges);
   }

@@ -91,8 +91,8 @@ operation otsu_form(const char* name) {
     detail::call chain{context, "the adapter"};
     const array_view levels{scratch_for_frames<double>(chain, call, 1), context.memory(), call.size.batch};
     otsu(context, call.input_image<std::uint8_t>(), levels, {.mask = call.mask});
-    threshold(context, call.input_image<std::uint8_t>(), call.output_image<std::uint8_t>(), above(levels),
-              {.mask = call.mask});
+    threshold(context, call.input_image<std::uint8_t>(), call.output_image<std::uint8_t>(),
+              above_levels(levels), {.mask = call.mask});
   };
   const auto expected = [](const input_frame& frame) {
     return pixels_above<std::uint8_t>(
@@ -114,7 +114,7 @@ operation percentiles_form(const char* name) {
     const image_view<const std::uint16_t> image = call.input_image<std::uint16_t>();
     histogram(context, image, counts, {.mask = call.mask});
     percentiles(context, counts, std::array{50.0}, levels, {.range = value_range{0, 65'536}});
-    select(context, image, call.output_list<point>(), above(levels), {.mask = call.mask});
+    select(context, image, call.output_list<point>(), above_levels(levels), {.mask = call.mask});
   };
   const auto expected = [](const input_frame& frame) {
     const picture<int> image = levels_of<std::uint16_t>(frame);

@@ -220,10 +220,10 @@ TEST_P(Percentiles, OfIncompleteCountsMarkASelectionIncomplete) {
   const std::vector<std::uint8_t> ones(3, 1);
   const image<std::uint8_t> frames = upload(context(), image_view{ones.data(), memory_kind::host, {1, 1, 3}});
   const list<point> points{context(), 1, 3};
-  select(context(), frames, points, above(levels));
+  select(context(), frames, points, above_levels(levels));
   EXPECT_EQ(points.states_sync(context()), (std::vector<list_state>{{1, 0}, {0, 0}, {0, 1}}));
   const list<std::uint8_t> values{context(), 1, 3};
-  select(context(), frames, values, below(levels));
+  select(context(), frames, values, below_levels(levels));
   EXPECT_EQ(values.states_sync(context()), (std::vector<list_state>{{0, 0}, {0, 0}, {0, 1}}));
 }
 
@@ -249,7 +249,7 @@ TEST_P(Percentiles, GiveLevelsForEachFrame) {
   const array<double> levels{context(), 4};
   histogram(context(), frames, counts);
   percentiles(context(), counts, doubles{20, 80}, levels);
-  threshold(context(), frames, frames, between(levels.slice(0, 2), levels.slice(2, 2)));
+  threshold(context(), frames, frames, between_levels(levels.slice(0, 2), levels.slice(2, 2)));
   EXPECT_TRUE(same_items(download_sync(context(), frames.view()), {0, 255, 255, 0, 0, 0, 0, 255, 255, 0}));
 }
 

@@ -15,6 +15,10 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 static_assert(above(3).above == 3 && below(0.5).below == 0.5 && !value_test{.above = 1}.above_levels);
 
+// Programs pick among these by address, which an overload would break.
+static_assert(std::array{&above, &below}[1](2).below == 2);
+static_assert(std::is_pointer_v<decltype(&between)>);
+
 array<double> placed(context& context, const std::vector<double>& levels) {
   return upload(context, host_view(levels));
 }
@@ -85,7 +89,7 @@ TEST_P(Threshold, TakesLevelsForEachFrame) {
         expected.push_back(value > lows[frame] && value < highs[frame] ? 255 : 0);
     }
     const sample_frames frames{context(), type, values, static_cast<int>(lows.size())};
-    EXPECT_TRUE(same_items(frames.verdicts(context(), between(low_levels, high_levels)), expected))
+    EXPECT_TRUE(same_items(frames.verdicts(context(), between_levels(low_levels, high_levels)), expected))
         << name_of(type);
   }
 }
@@ -98,7 +102,7 @@ TEST_P(Threshold, OneLevelServesAllFramesBesideAFixedBound) {
     row.insert(row.end(), copy.begin(), copy.end());
     return row;
   };
-  EXPECT_TRUE(same_items(frames.verdicts(context(), below(level)), twice({255, 0, 0, 0})));
+  EXPECT_TRUE(same_items(frames.verdicts(context(), below_levels(level)), twice({255, 0, 0, 0})));
   EXPECT_TRUE(
       same_items(frames.verdicts(context(), {.below = 4, .above_levels = level}), twice({0, 0, 255, 0})));
   EXPECT_TRUE(
@@ -126,13 +130,16 @@ TEST_P(Threshold, RefusesBadArguments) {
                                            3};
   const list<point> points{context(), 4, 3};
   for (const int count : {0, 2, 4}) {
-    EXPECT_ERROR(invalid_argument, threshold(context(), pixels, pixels, above(levels.slice(0, count))));
-    EXPECT_ERROR(invalid_argument, select(context(), pixels, points, below(levels.slice(0, count))));
+    EXPECT_ERROR(invalid_argument,
+                 threshold(context(), pixels, pixels, above_levels(levels.slice(0, count))));
+    EXPECT_ERROR(invalid_argument, select(context(), pixels, points, below_levels(levels.slice(0, count))));
   }
-  EXPECT_ERROR(wrong_memory, threshold(context(), pixels, pixels, below({levels.data(), elsewhere, 3})));
-  EXPECT_ERROR(overlap, threshold(context(), pixels, pixels, above(on_output)));
-  EXPECT_ERROR(overlap, select(context(), pixels, points,
-                               above({reinterpret_cast<const double*>(points.data()), points.memory(), 1})));
+  EXPECT_ERROR(wrong_memory,
+               threshold(context(), pixels, pixels, below_levels({levels.data(), elsewhere, 3})));
+  EXPECT_ERROR(overlap, threshold(context(), pixels, pixels, above_levels(on_output)));
+  EXPECT_ERROR(overlap,
+               select(context(), pixels, points,
+                      above_levels({reinterpret_cast<const double*>(points.data()), points.memory(), 1})));
   EXPECT_ERROR(invalid_argument, threshold(context(), pixels, pixels, above(nan)));
 
   const image<pixel<std::uint8_t, 3>> colours{context(), pixels.extent()};
@@ -153,8 +160,8 @@ TEST_P(SelectByLevels, GivesEachFramesIndicesAndValues) {
     with_type(type, [&]<class T>(T /*zero*/) {
       const list<std::uint32_t> indices{context(), std::ssize(values), batch};
       const list<T> kept{context(), std::ssize(values), batch};
-      select_indices(context(), frames.view(), indices, between(low_levels, high_levels));
-      select(context(), frames.view(), kept.view(), between(low_levels, high_levels));
+      select_indices(context(), frames.view(), indices, between_levels(low_levels, high_levels));
+      select(context(), frames.view(), kept.view(), between_levels(low_levels, high_levels));
       for (int frame = 0; frame < batch; ++frame) {
         std::vector<std::uint32_t> right_indices;
         std::vector<double> right_values;
