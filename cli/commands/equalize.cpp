@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <opencv2/core.hpp>
 
 #include "commands/commands.hpp"
@@ -31,10 +32,14 @@ constexpr double largest_clip = 1e9;
 // Values that span less of 16 bits than this come out dark at the clip limits that people know.
 constexpr double narrow_span = levels_at_16_bits / 4.0;
 
+// A limit is at least one pixel, and so means nothing unless a tile has a few pixels for each level in use.
+constexpr std::size_t tile_pixels_per_level = 4;
+
 struct equalize_command_options {
   bool clahe = false;
   std::optional<double> clip;
   std::optional<int> tiles;
+  std::optional<int> levels;
   std::optional<number_pair> range;
 };
 
@@ -44,6 +49,7 @@ class equalize_command final : public image_command {
       : context_(context), options_(options), input_(context), ranks_(context) {
     if (!options.clahe && (options.clip || options.tiles))
       throw usage_error{fmt::format("{} applies only with --clahe", options.clip ? "--clip" : "--tiles")};
+    if (!options.clahe && options.levels) throw usage_error{"--levels applies only with --clahe"};
     if (!options.range) return;
     range_ = value_span{options.range->first, options.range->second};
     if (range_->width() <= 0) {
@@ -69,7 +75,13 @@ class equalize_command final : public image_command {
     }
     choices chosen;
     const deep_levels levels = options_.clahe && !options_.clip ? deep_levels::filled : deep_levels::own;
-    const tone_image image = input_.prepare(input, range_, levels, chosen);
+    const tone_image image =
+        input_.prepare(input, range_, levels, settle_levels(input, tiles, chosen), chosen);
+    ranks_.survey(image.pixels, image.mask);
+    if (ranks_.distinct_values() <= 1)
+      say(input.path,
+          "no pixel is brighter than another, so there is no contrast to spread; note that transparency is "
+          "ignored");
     const clahe_options tiling{.clip_limit = options_.clahe ? settle_clip(input, image, chosen) : 0,
                                .tiles_x = tiles,
                                .tiles_y = tiles,
@@ -82,12 +94,23 @@ class equalize_command final : public image_command {
     return result;
   }
 
+  std::optional<int> settle_levels(const frame& input, int tiles, choices& chosen) const {
+    if (options_.levels || !options_.clahe || options_.clip || input.pixels.elemSize() == 1)
+      return options_.levels;
+    const std::size_t filled =
+        input.pixels.total() / static_cast<std::size_t>(tiles * tiles) / tile_pixels_per_level;
+    if (filled >= levels_at_16_bits) return std::nullopt;
+    const int levels = std::max(static_cast<int>(std::bit_floor(filled)), levels_at_8_bits);
+    chosen.note("--levels", levels);
+    return levels;
+  }
+
   // The limit is relative to the mean of all levels, so levels that no pixel has would make it stricter.
+  // `ranks_` has surveyed the image.
   double settle_clip(const frame& input, const tone_image& image, choices& chosen) {
     if (image.pixels.type == sample_type::uint8)
       return chosen.settle("--clip", options_.clip, default_clip_at_8_bits);
-    ranks_.survey(image.pixels, image.mask);
-    if (options_.clip.value_or(0) > 0 && !range_ && ranks_.full_span().width() < narrow_span) {
+    if (options_.clip.value_or(0) > 0 && !range_ && ranks_.typical_span().width() < narrow_span) {
       say(input.path,
           "--clip is relative to all 65536 levels, and this image spans few of them, so the result may be "
           "dark; leave --clip out to see a --range and --clip that suit it");
@@ -125,6 +148,8 @@ action define_equalize(flag_set& flags) {
   flags.add_number({"--clip", "C", "That limit, as in OpenCV; 0 for none (default: 2 at 8 bits)"},
                    options->clip, 0.0, largest_clip);
   flags.add_number({"--tiles", "N", "The tiles across and down (default 8)"}, options->tiles, 1, most_tiles);
+  flags.add_number({"--levels", "N", "First round to this many levels, so that small tiles fill them"},
+                   options->levels, 2, levels_at_16_bits);
   flags.add_pair({"--range", "LO HI", "First stretch these values over all levels, and clip the rest"},
                  options->range, -largest_value, largest_value);
   flags.set_footer(

@@ -66,7 +66,9 @@ class keypoints_command final : public command {
   [[nodiscard]] std::vector<std::string> columns() const override { return {"file", "x", "y", "score"}; }
 
   void process(const frame& input, table& rows) override {
-    const unsigned_image image = input_.prepare(input, reach());
+    // FAST's threshold and scores are in the image's own units, which clipping would falsify.
+    const unsigned_image image =
+        input_.prepare(input, reach(), integer_steps::own, corners_ ? far_values::clipped : far_values::kept);
     result_ = corners_ ? corners_->find(input, image, keypoints_) : fast_.find(input, image, keypoints_);
     if (cuts_.cuts()) thinner_.apply(cuts_, keypoints_);
     if (refinement_) {

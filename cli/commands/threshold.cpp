@@ -11,6 +11,7 @@
 #include "common_flags.hpp"
 #include "console.hpp"
 #include "draw/marks.hpp"
+#include "pixels/outliers.hpp"
 #include "pixels/staging.hpp"
 #include "pixels/value_ranks.hpp"
 
@@ -61,7 +62,16 @@ class threshold_command final : public image_command {
     choices chosen;
     chosen.note("--level", level);
     chosen.say_for(input.path);
+    if (input.pixels.elemSize() > 1 && values.width() > 0) report_extremes(input, level, values);
     return level;
+  }
+
+  void report_extremes(const frame& input, double level, const value_span& values) {
+    const auto splits = [&](const value_span& span) { return level >= span.lowest && level < span.highest; };
+    if (splits(ranks_.typical_span()) && splits(without_lone_extreme(input, values))) return;
+    say(input.path,
+        "that level splits off only extreme values; if they are hot pixels or mark missing data, leave them "
+        "out with --mask");
   }
 
   double level_of_pixels(const staged_image& image, mask_view mask) {

@@ -8,6 +8,7 @@
 #include <opencv2/core.hpp>
 
 #include "console.hpp"
+#include "pixels/outliers.hpp"
 #include "pixels/rescale.hpp"
 
 namespace muster::cli {
@@ -23,15 +24,23 @@ cv::Mat as_unsigned(const cv::Mat& pixels, const std::optional<value_span>& rang
   return rescale(pixels, {.origin = static_cast<double>(lowest)}, depth);
 }
 
+cv::Mat rounded_to_levels(const cv::Mat& pixels, std::optional<int> count) {
+  const double top = pixels.depth() == CV_8U ? top_of_8_bits : top_of_16_bits;
+  if (!count || *count > top) return pixels;
+  const double step = top / (*count - 1);
+  return rescale(rescale(pixels, {.gain = 1 / step}, pixels.depth()), {.gain = step}, pixels.depth());
+}
+
 }  // namespace
 
 tone_image tone_input::prepare(const frame& input, std::optional<value_span> range, deep_levels levels,
-                               choices& chosen) {
+                               std::optional<int> level_count, choices& chosen) {
   if (!range) {
     range = choose_range(input, levels);
     if (range) chosen.note("--range", range->lowest, range->highest);
   }
-  return {pixels_.upload(as_unsigned(input.pixels, range)), mask_non_finite(input)};
+  return {pixels_.upload(rounded_to_levels(as_unsigned(input.pixels, range), level_count)),
+          mask_non_finite(input)};
 }
 
 std::optional<value_span> tone_input::choose_range(const frame& input, deep_levels levels) {
@@ -45,11 +54,18 @@ std::optional<value_span> tone_input::choose_range(const frame& input, deep_leve
     return value_span{all.lowest, all.lowest + std::max(1.0, std::abs(all.lowest))};
   }
   const double room = levels == deep_levels::filled ? room_for_ordinary_values : room_for_outliers;
-  const value_span span = around(ranks_.typical_span(), room, all);
-  const bool clips = span.width() < all.width();
+  const value_span limits = around(ranks_.typical_span(), room, all);
+  const bool clips = limits.width() < all.width();
+  const value_span span = clips ? values_within(input, limits) : all;
   if (must_scale || clips) {
     say(input.path, fmt::format("values from {:g} to {:g} were scaled to 16 bits{}", span.lowest,
                                 span.highest, clips ? ", and the few beyond were clipped" : ""));
+  }
+  if (const value_span rest = without_lone_extreme(input, span); rest.width() < span.width()) {
+    say(input.path,
+        fmt::format("all values but one lie from {:g} to {:g}; if that one marks missing data, give those as "
+                    "--range, or leave it out with --mask",
+                    rest.lowest, rest.highest));
   }
   return span;
 }

@@ -24,9 +24,10 @@ class tone_input {
   explicit tone_input(context& context) : pixels_(context), mask_(context), ranks_(context) {}
 
   // `range` is stretched over all levels, and without it signed integers are shifted. A range that has to be
-  // chosen is noted as --range. The result lasts until the next call.
+  // chosen is noted as --range. The values are then rounded to `level_count` even levels. The result lasts
+  // until the next call.
   tone_image prepare(const frame& input, std::optional<value_span> range, deep_levels levels,
-                     choices& chosen);
+                     std::optional<int> level_count, choices& chosen);
 
  private:
   std::optional<value_span> choose_range(const frame& input, deep_levels levels);

@@ -17,9 +17,12 @@ namespace {
 // a mark for missing data. Pixels outside the mask matter a little, as their neighbours' surroundings.
 constexpr double room_outside_mask = 1;
 
+// With fewer steps than this for its typical values, an image has lost its features.
+constexpr double fewest_typical_steps = 32;
+
 }  // namespace
 
-unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_steps steps) {
+unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_steps steps, far_values far) {
   const bool widens = steps == integer_steps::widened;
   const int depth = input.pixels.depth();
   if ((depth == CV_8U || depth == CV_8S) && !widens) {
@@ -43,11 +46,16 @@ unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_st
   value_scale scale{.origin = all.lowest};
   if (depth == CV_32F || all.width() > top_of_16_bits) {
     value_span span = around(admitted, room_outside_mask, all);
-    if (widens) span = around(typical, room_for_outliers, span);
+    if (widens || far == far_values::clipped) span = around(typical, room_for_outliers, span);
     scale = stretch(span, top_of_16_bits);
     say(input.path, fmt::format("values from {:g} to {:g} were scaled to 16 bits, in steps of {:.3g}{}",
                                 span.lowest, span.highest, 1 / scale.gain,
                                 span.width() < all.width() ? ", and those beyond were clipped" : ""));
+    if (typical.width() > 0 && typical.width() * scale.gain < fewest_typical_steps) {
+      say(input.path, fmt::format("nearly all values lie from {:g} to {:g}, and get too few steps; leave the "
+                                  "others out with --mask",
+                                  typical.lowest, typical.highest));
+    }
   } else if (widens) {
     scale.gain = std::bit_floor(static_cast<unsigned>(stretch(all, top_of_16_bits).gain));
   }

@@ -24,13 +24,18 @@ struct unsigned_image {
 // blur room for fractions, and makes a picture the same at any depth.
 enum class integer_steps : std::uint8_t { own, widened };
 
+// What scaling does with rare values so far beyond the rest that those would get few steps. Widening clips
+// them.
+enum class far_values : std::uint8_t { kept, clipped };
+
 // Shifts integers where that is exact, and otherwise scales to 16 bits and says so.
 class unsigned_input {
  public:
   explicit unsigned_input(context& context) : pixels_(context), mask_(context), ranks_(context) {}
 
   // `reach` is how far from a pixel the operation looks. The result lasts until the next call.
-  unsigned_image prepare(const frame& input, int reach, integer_steps steps = integer_steps::own);
+  unsigned_image prepare(const frame& input, int reach, integer_steps steps = integer_steps::own,
+                         far_values far = far_values::kept);
 
  private:
   mask_view mask_non_finite(const frame& input, int reach);

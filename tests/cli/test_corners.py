@@ -105,6 +105,19 @@ def test_a_hot_pixel_does_not_hide_the_corners_of_twelve_bits(detector):
 
 
 @MEASURES
+@pytest.mark.parametrize("extreme", [1e6, -9999, np.finfo(np.float32).min])
+def test_an_extreme_pixel_does_not_hide_the_corners_of_floats(detector, extreme):
+    image = IMAGE / np.float32(255)
+    plain = {(x, y) for x, y, _ in keypoints(image, detector)}
+    image[5, 190] = extreme
+    result = run(image, detector)
+    found = set(result.numbers("x", "y"))
+    assert len(plain ^ found) < 0.1 * len(plain)
+    assert "too few steps" not in result.messages
+    assert "too few steps" in run(image, "fast").messages
+
+
+@MEASURES
 @pytest.mark.parametrize("options", [[], ["--window", 8, "--aperture", 7], ["--subpixel"]])
 def test_nan_makes_no_corners(detector, options):
     image = np.full((60, 90), 0.5, np.float32)

@@ -10,6 +10,7 @@ from scenes import chosen, chosen_flags, needs_photographs, painted
 
 IMAGE = load(COINS)[:288]
 TWELVE_BITS = IMAGE.astype(np.uint16) * 16 + noise(IMAGE.shape, 0, 16, np.uint16)
+FULL_DEPTH = IMAGE.astype(np.uint16) * 256 + noise(IMAGE.shape, 0, 256, np.uint16)
 METHODS = pytest.mark.parametrize("method", [[], ["--clahe"]], ids=["whole", "clahe"])
 
 
@@ -57,8 +58,15 @@ def test_clahe_defaults_to_clip_2_and_8_tiles():
 
 @pytest.mark.parametrize(
     "image",
-    [TWELVE_BITS, IMAGE * np.uint16(257), TWELVE_BITS.astype(np.int16) - 2000, IMAGE / np.float32(255)],
-    ids=["12 bits", "16 bits", "signed", "floats"],
+    [
+        TWELVE_BITS,
+        IMAGE * np.uint16(257),
+        TWELVE_BITS.astype(np.int16) - 2000,
+        IMAGE / np.float32(255),
+        FULL_DEPTH,
+        FULL_DEPTH / np.float32(65535),
+    ],
+    ids=["12 bits", "16 bits", "signed", "floats", "fine 16 bits", "fine floats"],
 )
 def test_clahe_defaults_look_alike_at_any_depth_and_repeat(image):
     result, found = equalize(image, "--clahe")
@@ -73,7 +81,29 @@ def test_a_hot_pixel_does_not_darken_clahe():
     image[0, 0] = 65535
     result, found = equalize(image, "--clahe")
     assert "clipped" in result.messages
-    assert found.std() > 0.7 * equalize(TWELVE_BITS, "--clahe")[1].std()
+    plain, expected = equalize(TWELVE_BITS, "--clahe")
+    assert chosen_flags(result) == chosen_flags(plain)
+    assert abs(found / 257 - expected / 257).mean() < 0.1
+    assert "may be dark" in equalize(image, "--clahe", "--clip", 2)[0].messages
+
+
+@pytest.mark.parametrize(
+    ("image", "levels", "step"), [(IMAGE, 16, 17), (FULL_DEPTH, 256, 257), (IMAGE, 999, 1)]
+)
+def test_levels_rounds_first(image, levels, step):
+    _, found = equalize(image, "--clahe", "--clip", 3, "--levels", levels)
+    assert_same(found, reference.clahe((np.rint(image / step) * step).astype(image.dtype), 3, 8))
+
+
+@METHODS
+@pytest.mark.parametrize("mark", [-9999, 9999])
+def test_a_common_mark_for_missing_data_gets_advice(method, mark):
+    image = IMAGE.astype(np.float32)
+    assert "--mask" not in equalize(image, *method)[0].messages
+    image[:40] = mark
+    advice = f"lie from {IMAGE[40:].min()} to {IMAGE[40:].max()}; if that one marks missing data"
+    assert advice in equalize(image, *method)[0].messages
+    assert "--mask" not in equalize(image, *method, "--mask", save("mask.png", image != mark))[0].messages
 
 
 def test_a_rare_mark_for_missing_data_does_not_flatten_floats():
@@ -127,7 +157,8 @@ def test_nan_and_infinities_are_not_counted_and_become_black():
 @pytest.mark.parametrize("value", [np.uint8(7), np.uint16(7), np.float32(-7), np.float32(np.nan)])
 @pytest.mark.parametrize("shape", [(1, 1), (16, 24)])
 def test_a_flat_image_stays_flat(method, value, shape):
-    _, found = equalize(np.full(shape, value), *method)
+    result, found = equalize(np.full(shape, value), *method)
+    assert "no contrast to spread" in result.messages
     assert (found.shape, np.ptp(found)) == (shape, 0)
 
 

@@ -73,6 +73,18 @@ def test_otsu_splits_any_type_alike_and_its_level_repeats(dtype, unit, offset):
     assert np.array_equal(white(), IMAGE > OTSU)
 
 
+@pytest.mark.parametrize(
+    ("rows", "columns", "value"), [(1, 1, 1e9), (1, 3, (1e9, 2e9, 3e9)), (40, None, -9999)]
+)
+def test_a_level_that_splits_off_only_extremes_gets_advice(rows, columns, value):
+    image = IMAGE.astype(np.float32)
+    image[:rows, :columns] = value
+    mask = image == IMAGE
+    assert "only extreme values" in threshold(save_tiff("image.tif", image)).messages
+    assert "extreme" not in threshold("image.tif", "--mask", save("mask.png", mask)).messages
+    assert np.array_equal(white(), mask & (reference.otsu(IMAGE[mask]) < IMAGE))
+
+
 def test_nan_is_black_and_infinities_are_not_counted():
     image = IMAGE.astype(np.float32)
     image[:40], image[40:50], image[50:60] = np.nan, np.inf, -np.inf

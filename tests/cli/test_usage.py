@@ -47,6 +47,8 @@ from harness import COINS, gpus, muster
         ("equalize in.png -o out.png --tiles 8", "--tiles applies only"),
         ("equalize in.png -o out.png --clahe --clip -1", "--clip"),
         ("equalize in.png -o out.png --clahe --tiles 0", "--tiles"),
+        ("equalize in.png -o out.png --clahe --levels 1", "--levels"),
+        ("equalize in.png -o out.png --levels 256", "only with --clahe"),
         ("equalize in.png -o out.png --range 9 9", "--range"),
         ("edges in.png -o out.png --blur -1", "--blur"),
         ("edges in.png -o out.png --low nan", "--low"),
