@@ -181,7 +181,7 @@ __global__ void __launch_bounds__(spacing_chunk_keys)
 
     const typename Geometry::shape shape = geometry.shape_of(frame, key);
     const bool is_open = rank_in(chunk) < stored && (chunk == 0 || !index.crowded(shape));
-    const bool has_open = __syncthreads_or(is_open ? 1 : 0) != 0;
+    const bool has_open = __syncthreads_or(static_cast<int>(is_open)) != 0;
     if (is_compared && has_open && !was_open) rivals = key_rivals::load(compared[chunk]);
     was_open = has_open;
     if (!has_open) continue;
@@ -192,10 +192,10 @@ __global__ void __launch_bounds__(spacing_chunk_keys)
     const std::int64_t place =
         kept + kept_in_first(warp_index(), verdicts) + rank_among(winners, lane_index());
     kept += kept_in_first(chunk_rivals::groups, verdicts);
-    if ((winners >> lane_index() & 1) != 0) {
-      if (chunk + 1 < chunks && kept < order.count) index.keep(shape);
-      if (place < smaller(order.count, output.capacity())) output.frame(frame)[place] = make_item(frame, key);
-    }
+    const bool wins = (winners >> lane_index() & 1) != 0;
+    if (wins && chunk + 1 < chunks && kept < order.count) index.keep(shape);
+    if (wins && place < smaller(order.count, output.capacity()))
+      output.frame(frame)[place] = make_item(frame, key);
     __syncthreads();  // the index has this chunk before the next is tested against it
   }
   if (threadIdx.x == 0) output.states()[frame] = order.state_of(keys.frame(frame), kept);

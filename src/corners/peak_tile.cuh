@@ -126,7 +126,7 @@ class peak_tile {
 
   [[nodiscard]] __device__ unsigned find_peaks() const {
     // The next float up, so that one comparison serves the threshold and the neighbours.
-    const float least = same_bits<float>(strength_of(search_.threshold(frame_)) + 1);
+    const auto least = same_bits<float>(strength_of(search_.threshold(frame_)) + 1);
     unsigned peaks = 0;
 #pragma unroll
     for (int row = 0; row < rows; ++row) {

@@ -173,9 +173,9 @@ class strip_walker {
 
  private:
   void take_row(int y, int step) {
-    const auto find = job_.aperture == 3   ? find_gradients<3, Pixel>
-                      : job_.aperture == 5 ? find_gradients<5, Pixel>
-                                           : find_gradients<max_aperture, Pixel>;
+    static constexpr std::array finders{find_gradients<3, Pixel>, find_gradients<5, Pixel>,
+                                        find_gradients<max_aperture, Pixel>};
+    const auto find = finders[(job_.aperture - 3) / 2];
     const int lines = job_.window + 1;
     gradient_line& entering = ring_[step % lines];
     gradient_line& leaving = ring_[step < job_.window ? job_.window : (step + 1) % lines];

@@ -82,13 +82,13 @@ class test_data_test : public context_test, public testing::WithParamInterface<s
   }
 };
 
-using CornersBesideOpenCVOnTestData = test_data_test;
-INSTANTIATE_TEST_SUITE_P(, CornersBesideOpenCVOnTestData,
+using CornersOfTestData = test_data_test;
+INSTANTIATE_TEST_SUITE_P(, CornersOfTestData,
                          testing::Values("brick", "facade", "text", "road_lanes", "mountain_6mp",
                                          "dandelions_16mp"),
                          [](const auto& photo) { return photo.param; });
 
-TEST_P(CornersBesideOpenCVOnTestData, OverlapItsBest500) { expect_overlap(context(), GetParam()); }
+TEST_P(CornersOfTestData, OverlapTheBest500OfOpenCV) { expect_overlap(context(), GetParam()); }
 
 }  // namespace
 }  // namespace muster::tests
