@@ -29,9 +29,6 @@ CUDA_FLAGS = [
     "--cuda-gpu-arch=sm_90",
     "-nocudalib",
     "-Wno-unknown-cuda-version",
-    # clang's headers lack these two stores, which have the signatures of one that they have.
-    "-D__stcs=__stwt",
-    "-D__stwb=__stwt",
 ]
 
 # Files that can't be joined, or whose fault a neighbour would hide.

@@ -152,12 +152,10 @@ class score_writer {
   }
 
   __device__ void write(const float (&scores)[lane_columns], bool is_row) {
-    if (is_row && is_vector_)
-      __stcs(reinterpret_cast<float4*>(target_), float4{scores[0], scores[1], scores[2], scores[3]});
+    if (is_row && is_vector_) stream_four(target_, scores);
 #pragma unroll
     for (int column = 0; column < lane_columns; ++column) {
-      if (is_row && column < loose_columns_)
-        __stwb(reinterpret_cast<float*>(target_) + column, scores[column]);
+      if (is_row && column < loose_columns_) store_one(target_ + column * sizeof(float), scores[column]);
       if (is_row) highest_[column] = fmaxf(highest_[column], scores[column]);
     }
     target_ += stride_;
@@ -166,6 +164,16 @@ class score_writer {
   [[nodiscard]] __device__ float highest(int column) const { return highest_[column]; }
 
  private:
+  // CUDA's __stcs and __stwb do the same, but clang's headers lack them.
+  __device__ static void stream_four(void* target, const float (&scores)[lane_columns]) {
+    asm("st.global.cs.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(target), "f"(scores[0]), "f"(scores[1]),
+        "f"(scores[2]), "f"(scores[3])
+        : "memory");
+  }
+  __device__ static void store_one(void* target, float score) {
+    asm("st.global.wb.f32 [%0], %1;" ::"l"(target), "f"(score) : "memory");
+  }
+
   std::byte* target_;
   std::int64_t stride_;
   bool is_vector_;
