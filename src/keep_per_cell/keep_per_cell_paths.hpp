@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include "core/keypoint_key.hpp"
 #include "muster/detail/call.hpp"
@@ -16,6 +17,7 @@ struct alignas(8) cell_key {
   std::uint32_t weakness;
   std::uint32_t y;
   std::uint32_t x;
+  std::uint32_t zero;  // as padding it would be loaded but never stored, which compute-sanitizer reports
 
   [[nodiscard]] MUSTER_HOST_DEVICE keypoint item() const { return keypoint_key{weakness, y, x}.item(); }
 
@@ -28,6 +30,8 @@ struct alignas(8) cell_key {
                          {other.row, other.column, other.weakness, other.y, other.x}, or_equal);
   }
 };
+
+static_assert(std::has_unique_object_representations_v<cell_key>);
 
 // Numbers rows and columns of cells from the first that a coordinate can be in.
 class cell_grid {
@@ -49,7 +53,7 @@ class cell_grid {
 
   [[nodiscard]] MUSTER_HOST_DEVICE cell_key key_of(const keypoint& item) const {
     const auto key = keypoint_key::of(item);
-    return {cell_of(item.y), cell_of(item.x), key.weakness, key.y, key.x};
+    return {cell_of(item.y), cell_of(item.x), key.weakness, key.y, key.x, 0};
   }
 
  private:
