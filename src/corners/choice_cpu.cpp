@@ -86,7 +86,8 @@ void for_each_run(const corner_search& search, int frame, int first_row, int end
                   const Visit& visit) {
   const auto mark = HWY_DYNAMIC_DISPATCH(mark_peaks);
   const std::int64_t pitch = search.response.width();
-  for (int y = end_row - 1; y >= first_row; --y) {
+  const auto strongest = same_bits<float>(search.strongest[frame]);
+  for (int y = end_row - 1; y >= first_row && threshold < strongest; --y) {
     for (int end = search.size.width - 1; end > 1; end -= run_pixels) {
       const int x = std::max(end - run_pixels, 1);
       const float* scores = &search.response(x, y, frame);
@@ -126,18 +127,20 @@ void gather_rows(const corner_search& search, int frame, int first_row, int end_
   hand_in();
 }
 
-// Returns how many keys it leaves. Whenever they are full they are cut back to the best, and a later
-// candidate must then score more than the weakest of those, since it would lose a tie.
+// Returns how many keys it leaves. Once there are enough, and then whenever they are full, they are cut back
+// to the best. A later candidate must score more than the weakest of those, since it would lose a tie.
 std::int64_t gather_best(const corner_search& search, int frame) {
   if (search.depth == 0) return 0;
   corner_key* const keys = search.keys.frame(frame).data();
   std::int64_t filled = 0;
+  std::int64_t next_cut = search.depth;
   float threshold = search.threshold(frame);
   for_each_run(search, frame, 1, search.size.height - 1, threshold, [&](const pixel_run& run) {
     run.for_each_key(search.packing, [&](const corner_key& key) {
-      if (filled == search.keys.capacity()) {
+      if (filled == next_cut) {
         std::ranges::nth_element(keys, keys + search.depth - 1, keys + filled, {}, &corner_key::weakness);
         filled = search.depth;
+        next_cut = search.keys.capacity();
         threshold = search.packing.score_of(keys[filled - 1]);
       }
       keys[filled++] = key;
