@@ -117,6 +117,11 @@ TEST_P(Corners, ManyMoreCandidatesThanCanMatter) {
   expect_corners(context(), board, {.count = 5000}, 10);
 }
 
+// On a GPU several blocks then count them, into the same bins.
+TEST_P(Corners, TiesAllOverATallFrameAreCutTogether) {
+  EXPECT_EQ(expect_corners(context(), checkerboard(40, 600, 2), {.min_distance = 3, .count = 30}), 30U);
+}
+
 TEST_P(Corners, EachFrameOfABatchIsCutByItself) {
   const std::array frames{checkerboard(130, 50, 2), noise<std::uint8_t>(130, 50, 9),
                           checkerboard(130, 50, 2, std::uint8_t{3})};
