@@ -181,6 +181,7 @@ __global__ void __launch_bounds__(spacing_chunk_keys)
 
     const typename Geometry::shape shape = geometry.shape_of(frame, key);
     const bool is_open = rank_in(chunk) < stored && (chunk == 0 || !index.crowded(shape));
+    // The barrier: a crowded chunk is skipped by every thread or by none, since more barriers follow.
     const bool has_open = __syncthreads_or(static_cast<int>(is_open)) != 0;
     if (is_compared && has_open && !was_open) rivals = key_rivals::load(compared[chunk]);
     was_open = has_open;

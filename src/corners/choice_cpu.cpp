@@ -80,7 +80,8 @@ struct pixel_run {
   }
 };
 
-// Calls visit(run) against raster order, which is the order of tied keys. `threshold` may rise meanwhile.
+// Calls visit(run) against raster order, which is the order of tied keys. `threshold` may rise meanwhile,
+// and once it reaches the frame's highest score no candidate is left.
 template <class Visit>
 void for_each_run(const corner_search& search, int frame, int first_row, int end_row, const float& threshold,
                   const Visit& visit) {
