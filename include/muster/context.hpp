@@ -70,6 +70,14 @@ class cuda_context : public context {
   [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] cuda_stream stream() const { return stream_; }
 
+  /// Sends later calls to another stream of the same GPU. They use the same scratch, so the work enqueued so
+  /// far, the constructor's included, must have ended or be ordered before that stream's.
+  void set_stream(cuda_stream stream);
+
+  /// Lets calls allocate while the stream is being captured, in place of throwing error_code::capture. The
+  /// memory is allocated at once and not by the graph, so the allocation may wait for the GPU.
+  void allow_allocation_in_capture(bool allowed = true);
+
  private:
   int device_;
   cuda_stream stream_;

@@ -73,6 +73,9 @@ class cuda_backend final : public backend {
 
   [[nodiscard]] const gpu_facts& facts() const { return facts_; }
 
+  void set_stream(cuda_stream stream) { facts_.stream = stream; }
+  void allow_allocation_in_capture(bool allowed) { allocates_in_capture_ = allowed; }
+
   // What needs the GPU to be current.
   void prepare(const call& call) {
     constexpr int hopper = 90;
@@ -102,7 +105,7 @@ class cuda_backend final : public backend {
   }
 
   buffer allocate(const call& call, std::size_t bytes) override {
-    if (capturing(call)) {
+    if (!allocates_in_capture_ && capturing(call)) {
       call.fail(error_code::capture,
                 message("can't allocate ", bytes,
                         " bytes while the stream is being captured; "
@@ -162,6 +165,7 @@ class cuda_backend final : public backend {
 
   gpu_facts facts_;
   buffer resting_words_;
+  bool allocates_in_capture_ = false;
 };
 
 // Only a cuda_context's calls come here.
@@ -182,6 +186,15 @@ cuda_context::cuda_context(int device, cuda_stream stream)
       device_(device),
       stream_(stream) {
   detail::as_cuda(backend()).prepare(detail::call{*this, "cuda_context"});
+}
+
+void cuda_context::set_stream(cuda_stream stream) {
+  detail::as_cuda(backend()).set_stream(stream);
+  stream_ = stream;
+}
+
+void cuda_context::allow_allocation_in_capture(bool allowed) {
+  detail::as_cuda(backend()).allow_allocation_in_capture(allowed);
 }
 
 std::vector<cuda_device> cuda_devices() {

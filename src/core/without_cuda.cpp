@@ -16,6 +16,10 @@ std::unique_ptr<detail::backend> refuse(int device) {
 cuda_context::cuda_context(int device, cuda_stream stream)
     : context(refuse(device)), device_(device), stream_(stream) {}
 
+void cuda_context::set_stream(cuda_stream stream) { stream_ = stream; }
+
+void cuda_context::allow_allocation_in_capture(bool /*allowed*/) {}
+
 std::vector<cuda_device> cuda_devices() { return {}; }
 
 }  // namespace muster

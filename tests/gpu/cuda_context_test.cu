@@ -72,6 +72,38 @@ TEST_F(CudaContext, RefusesToWaitOrAllocateDuringCaptureWithoutRuiningIt) {
   EXPECT_TRUE(items.fetch_sync(gpu()).empty());
 }
 
+TEST_F(CudaContext, GrowsDuringCaptureIfAllowed) {
+  const std::unique_ptr<cuda_context> cold = make_context_with_own_stream();
+  const array<int> input = upload(*cold, host_view(numbers));
+  const list<int> output{*cold, 5};
+  const auto enqueue = [&] { select(*cold, input, output, nonzero()); };
+  const graph refused{*cold, [&] { EXPECT_ERROR(capture, enqueue()); }};
+
+  cold->allow_allocation_in_capture();
+  const graph captured{*cold, [&] {
+                         enqueue();
+                         EXPECT_ERROR(capture, cold->sync());
+                       }};
+  captured.replay();
+  EXPECT_TRUE(same_items(output.fetch_sync(*cold), nonzero_numbers));
+}
+
+TEST_F(CudaContext, MovesToAnotherStreamWithItsScratch) {
+  cuda_context moving;
+  keep_nonzero(moving);
+  const std::size_t scratch = moving.scratch_bytes();
+  const array<int> input = upload(gpu(), host_view(numbers));
+  const list<int> output{gpu(), 5};
+
+  moving.set_stream(gpu().stream());
+  EXPECT_EQ(moving.stream(), gpu().stream());
+  const graph captured{gpu(), [&] { select(moving, input, output, nonzero()); }};
+  EXPECT_TRUE(output.fetch_sync(gpu()).empty());
+  captured.replay();
+  EXPECT_TRUE(same_items(output.fetch_sync(gpu()), nonzero_numbers));
+  EXPECT_EQ(moving.scratch_bytes(), scratch);
+}
+
 TEST_F(CudaContext, WorksWhileAnotherThreadCaptures) {
   const std::unique_ptr<cuda_context> other = make_context_with_own_stream();
   keep_nonzero(*other);
