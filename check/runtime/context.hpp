@@ -34,11 +34,18 @@ struct unseen_error {
   std::uint64_t journal_entry = 0;
 };
 
+struct user_object {
+  std::weak_ptr<void> object;
+  user_reference programs_reference;  // stands for all of the program's own
+  std::uint64_t programs_count = 0;
+};
+
 // What cudaDeviceReset discards.
 struct program_objects {
   handle_table<cudaEvent_t, stream_event> events;
   handle_table<cudaGraph_t, graph, cudaErrorInvalidValue> graphs;
   handle_table<cudaGraphExec_t, executable_graph, cudaErrorInvalidValue> executables;
+  std::map<cudaUserObject_t, user_object> user_objects;
   handle_table<cudaArray_const_t, cuda_array> arrays;
   handle_table<cudaTextureObject_t, image_object, cudaErrorInvalidValue> images;
   handle_table<cudaMemPool_t, memory_pool, cudaErrorInvalidValue> pools;

@@ -1,6 +1,7 @@
 #include "check/runtime/graph.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "check/runtime/handles.hpp"
@@ -71,10 +72,19 @@ bool graph::owns_memory() const {
   });
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): graphs nest only as deep as the program built them
+std::vector<user_reference> graph::all_user_references() const {
+  std::vector<user_reference> all;
+  for (const auto& [handle, reference] : user_objects) all.push_back(reference);
+  for (const auto& [handle, each] : nodes)
+    if (each.child) std::ranges::move(each.child->all_user_references(), std::back_inserter(all));
+  return all;
+}
+
 graph graph::clone() const {
   std::map<cudaGraphNode_t, cudaGraphNode_t> twins;
   for (const auto& [handle, each] : nodes) twins[handle] = new_handle<cudaGraphNode_t>();
-  graph copy;
+  graph copy{.nodes = {}, .user_objects = user_objects};
   for (const auto& [handle, each] : nodes) {
     node& twin = copy.nodes.emplace(twins[handle], each).first->second;
     twin.cloned_from = handle;
@@ -108,7 +118,7 @@ cudaGraphExecUpdateResultInfo graph::update_from(const graph& newer) {
   auto older = nodes.begin();
   for (const auto& [handle, each] : newer.nodes) twins[handle] = older++->first;
 
-  graph updated;
+  graph updated{.nodes = {}, .user_objects = newer.user_objects};
   for (const auto& [handle, each] : newer.nodes) {
     const node& before = at(twins[handle]);
     node& after = updated.nodes.emplace(twins[handle], each).first->second;

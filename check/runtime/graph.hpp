@@ -33,9 +33,13 @@ node node_of(operation what);
 // `kinds` is null, or has one for each node.
 std::vector<edge> edges_from(std::span<const cudaGraphNode_t> nodes, const cudaGraphEdgeData* kinds);
 
+// One reference to a user object. The program's destructor runs when the last of them goes.
+using user_reference = std::shared_ptr<void>;
+
 // A copy keeps the nodes' handles, which is how an executable graph's nodes are named.
 struct graph {
   std::map<cudaGraphNode_t, node> nodes;  // oldest first
+  std::multimap<cudaUserObject_t, user_reference> user_objects = {};
 
   [[nodiscard]] node& at(cudaGraphNode_t handle);
   cudaGraphNode_t add(node made, std::span<const edge> dependencies);
@@ -44,6 +48,7 @@ struct graph {
   void erase(cudaGraphNode_t handle);
 
   [[nodiscard]] bool owns_memory() const;
+  [[nodiscard]] std::vector<user_reference> all_user_references() const;  // its children's too
   [[nodiscard]] graph clone() const;
 
   // Each node comes after those it depends on. Throws if there is a cycle.

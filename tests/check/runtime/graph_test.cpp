@@ -1,5 +1,8 @@
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <functional>
+#include <thread>
 
 #include "support.hpp"
 
@@ -244,6 +247,37 @@ TEST_F(graphs, ABranchMustBeJoined) {
   EXPECT_EQ(end_after(fork), cudaErrorStreamCaptureUnjoined);
   EXPECT_CUDA_ERROR(cudaStreamBeginCapture(nullptr, cudaStreamCaptureModeGlobal),
                     cudaErrorStreamCaptureUnsupported);
+}
+
+// CUDA runs a user object's destructor on a thread of its own, some time after the last reference goes.
+bool becomes_true(const std::atomic<bool>& flag) {
+  for (int turn = 0; turn < 2000 && !flag; ++turn) std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  return flag;
+}
+
+TEST_F(graphs, KeepAUserObjectUntilTheLastCopyIsGone) {
+  static std::atomic<bool> destroyed;
+  cudaUserObject_t object = nullptr;
+  const cudaHostFn_t destroy = [](void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; };
+  ASSERT_CUDA(cudaUserObjectCreate(&object, &destroyed, destroy, 1, cudaUserObjectNoDestructorSync));
+  {
+    executable ready;
+    {
+      graph made;
+      capture(made, [&] { cudaMemsetAsync(first_, 0, sizeof(int), origin_); });
+      ASSERT_CUDA(cudaUserObjectRetain(object));
+      ASSERT_CUDA(cudaGraphRetainUserObject(made, object, 1, cudaGraphUserObjectMove));
+      ASSERT_CUDA(cudaGraphRetainUserObject(made, object, 2));
+      ASSERT_CUDA(cudaGraphReleaseUserObject(made, object, 2));
+      ASSERT_CUDA(cudaUserObjectRelease(object));
+      ASSERT_CUDA(cudaGraphInstantiate(&ready.handle, made));
+    }
+    replay(ready);
+    EXPECT_FALSE(destroyed);
+    ASSERT_CUDA(cudaGraphLaunch(ready, origin_));
+  }
+  ASSERT_CUDA(cudaStreamSynchronize(origin_));
+  EXPECT_TRUE(becomes_true(destroyed));
 }
 
 }  // namespace
