@@ -2,9 +2,10 @@
 #
 #   make             the programs, in build/bin/
 #   make demo        finds the corners of a photograph and draws them
+#   make python      the Python package, in build/python/; `make wheel` makes one for other machines, in dist/
 #   make test        the tests
 #   make test-full   the slow checks: huge inputs, the installed package, mutants, fuzzing and sanitizers
-#   make bench       the benchmarks; `make bench-check` times muster-check
+#   make bench       the benchmarks; `make bench-check` times muster-check, and `make bench-python` the package
 #   make install     the library and the commands, under PREFIX
 #   make lint        clang-format, clang-tidy, ruff and mypy; `make format` rewrites the files
 #   make clean       removes the builds
@@ -16,13 +17,15 @@ JOBS ?= $(shell nproc)
 CMAKE_OPTIONS ?=
 FUZZ_SECONDS ?= 30
 MUTATE ?=
+PYTHON ?= .venv/bin/python
 
 BUILD = cmake --build --parallel $(JOBS) --preset
 TEST = ctest --parallel $(JOBS) --preset
 WITH_CHECKER = @test -x build/bin/muster-check || { echo "Skipped $@: muster-check needs CUDA 13 to build."; exit; };
 
-.PHONY: all configure demo test test-full test-huge test-sanitize test-install test-gpu-sanitize \
-        test-checker test-mutants test-fuzz bench bench-cli bench-check install lint format clean
+.PHONY: all configure configure-python python wheel demo test test-full test-huge test-sanitize test-install test-gpu-sanitize \
+        test-checker test-mutants test-fuzz bench bench-cli bench-check bench-python \
+        install lint format clean
 .NOTPARALLEL:
 
 all: configure
@@ -32,21 +35,34 @@ configure:
 	@tools/install-packages
 	cmake --preset release --log-level=NOTICE $(CMAKE_OPTIONS)
 
+configure-python: .venv/installed
+	@tools/install-packages
+	cmake --preset release --log-level=NOTICE -DMUSTER_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python" \
+	    $(CMAKE_OPTIONS)
+
+python: configure-python
+	$(BUILD) release --target muster-python
+
+wheel: .venv/installed
+	@tools/install-packages g++ libhwy-dev libtbb-dev
+	tools/build-wheel "$(PYTHON)" dist
+
 demo: configure
 	$(BUILD) release --target muster-cli
 	build/bin/muster keypoints samples/rocket.jpg --draw build/demo.png -o build/demo.csv
 	@echo "The picture is build/demo.png, and its points are in build/demo.csv."
 
-test: all
+test: configure-python all
 	$(TEST) release
 
 test-full: test-huge test-install test-checker test-mutants test-fuzz test-sanitize test-gpu-sanitize
 
-test-huge: all
+test-huge: configure-python all
 	MUSTER_TEST_HUGE=1 $(TEST) release -E check
 
-test-install: all
+test-install: configure-python all
 	tools/check-install build
+	.venv/bin/python -B -m pytest -rfEs -p no:cacheprovider --durations=0 tests/install
 
 test-checker: all
 	$(WITH_CHECKER) $(BUILD) release --target muster-check-full-corpus && $(TEST) release -C full -L 'corpus|full'
@@ -77,21 +93,25 @@ bench-cli: configure
 bench-check: all
 	$(WITH_CHECKER) python3 bench/check/measure.py build/bin/muster-check build/bin/muster-check-workloads
 
+bench-python: configure-python
+	$(BUILD) release --target muster-python muster-bench-calls
+	PYTHONPATH=build/python .venv/bin/python bench/python/measure.py --calls build/bin/muster-bench-calls
+
 install: configure
 	$(BUILD) release --target muster-installed
 	cmake --install build --prefix "$(PREFIX)"
 
-lint: configure .venv/installed
+lint: configure-python
 	.venv/bin/python tools/lint.py --jobs $(JOBS)
 
 format: .venv/installed
 	.venv/bin/python tools/lint.py --format
 
-.venv/installed: tools/lint-requirements.txt
-	@tools/install-packages git python3-venv
+.venv/installed: tools/requirements.txt
+	@tools/install-packages git python3-dev python3-venv
 	python3 -m venv .venv
 	.venv/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize dist

@@ -1,5 +1,5 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
+muster_find_package(libcli11-dev CLI11)
+muster_find_package(libfmt-dev fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(muster-bench ${sources})
@@ -7,6 +7,11 @@ muster_warnings(muster-bench)
 muster_link_opencv(muster-bench core imgproc features2d)
 target_compile_definitions(muster-bench PRIVATE MUSTER_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>)
 target_link_libraries(muster-bench PRIVATE muster::muster muster-samples CLI11::CLI11 fmt::fmt)
+
+add_executable(muster-bench-calls python/calls.cpp)
+muster_warnings(muster-bench-calls)
+target_include_directories(muster-bench-calls PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(muster-bench-calls PRIVATE muster::muster)
 
 if(TARGET muster-check)
   add_executable(muster-check-workloads check/workloads.cu)

@@ -1,7 +1,8 @@
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(compression REQUIRED IMPORTED_TARGET libzstd liblz4)
+muster_find_package(libfmt-dev fmt)
+muster_find_package(nlohmann-json3-dev nlohmann_json)
+muster_find_package(pkg-config PkgConfig)
+pkg_check_modules(compression QUIET IMPORTED_TARGET libzstd liblz4)
+muster_require(compression_FOUND "zstd and LZ4" libzstd-dev liblz4-dev)
 
 # Each layer is a folder and a static library, which ends up inside the stand-in runtime or the command.
 function(add_check_layer name folders)

@@ -11,7 +11,12 @@ if(MUSTER_CUDA STREQUAL "AUTO")
     message(STATUS "muster: CUDA 13 was not found, so this build runs on the CPU only")
   endif()
 elseif(MUSTER_CUDA)
-  find_package(CUDAToolkit 13 REQUIRED)
+  find_package(CUDAToolkit 13 QUIET)
+  if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+    message(FATAL_ERROR "muster needs CUDA 13 and its nvcc, which were not found. Set CUDAToolkit_ROOT to where they "
+                        "are, or MUSTER_CUDA to OFF. With NVIDIA's apt repository, install them with:\n"
+                        "  sudo apt-get install cuda-toolkit-13-0\n")
+  endif()
   set(MUSTER_HAS_CUDA ON)
 endif()
 

@@ -1,6 +1,7 @@
 # The system's Python comes first, as that is where its packages put pytest, NumPy and Pillow.
 find_program(MUSTER_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
-set(MUSTER_PYTEST ${MUSTER_TEST_PYTHON} -B -m pytest -q -rfEs --color=no -p no:cacheprovider)
+set(MUSTER_PYTEST_OPTIONS -B -m pytest -q -rfEs --color=no -p no:cacheprovider)
+set(MUSTER_PYTEST ${MUSTER_TEST_PYTHON} ${MUSTER_PYTEST_OPTIONS})
 
 # Adds a test named GROUP.NAME for each test_NAME.py of the current folder. The rest are VARIABLE=VALUE settings.
 function(muster_add_pytests group)

@@ -1,5 +1,5 @@
-find_package(hwy REQUIRED)
-find_package(TBB REQUIRED)
+muster_find_package(libhwy-dev hwy)
+muster_find_package(libtbb-dev TBB)
 
 file(GLOB cpu_sources CONFIGURE_DEPENDS */*.cpp)
 add_library(muster ${cpu_sources})
@@ -14,6 +14,9 @@ target_compile_definitions(muster PRIVATE
   MUSTER_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}> MUSTER_VERSION="${PROJECT_VERSION}")
 # Every float step is rounded by itself, so that all targets give the same bytes.
 target_compile_options(muster PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-ffp-contract=off>)
+# A project that takes muster in and names no build type would leave it unoptimised, and many times slower.
+target_compile_options(muster PRIVATE $<$<CONFIG:>:-O3>)
+target_compile_definitions(muster PRIVATE $<$<CONFIG:>:NDEBUG>)
 # A square root that may set errno keeps its loop from being vectorised.
 set_source_files_properties(corners/response_cpu.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-math-errno>)

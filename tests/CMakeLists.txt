@@ -1,6 +1,6 @@
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
-find_package(hwy REQUIRED)
+muster_find_package(libgtest-dev GTest)
+muster_find_package(librapidcheck-dev rapidcheck)
+muster_find_package(libhwy-dev hwy)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
@@ -84,6 +84,9 @@ endif()
 
 if(MUSTER_BUILD_CLI)
   add_subdirectory(cli)
+endif()
+if(MUSTER_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 if(MUSTER_BUILD_CHECK)
   add_subdirectory(check)

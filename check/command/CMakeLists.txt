@@ -1,4 +1,4 @@
-find_package(CLI11 2.1 REQUIRED)
+muster_find_package(libcli11-dev CLI11 2.1)
 
 set(built_stand_ins ${PROJECT_BINARY_DIR}/lib/muster-check)
 set(built_command ${PROJECT_BINARY_DIR}/bin)

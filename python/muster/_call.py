@@ -1,0 +1,176 @@
+"""The span of one operation: its place, its stream, its context, and the checks of its arrays."""
+
+import math
+from collections.abc import Callable
+from types import TracebackType
+from typing import Any, Self
+
+import numpy as np
+
+from muster import _native, _reaper
+from muster._errors import Error, failure, invalid, name_operation, wrong_type
+from muster._locate import place_of
+from muster._places import CPU, Array, Place, Shape, describe
+
+# The types that operations read.
+GRAY = ("uint8", "uint16")
+BINARY = ("uint8", "bool")
+HEIGHTS = ("float32",)
+SAMPLES = ("uint8", "bool", "int8", "uint16", "int16", "uint32", "int32", "float32")
+
+MOST_CHANNELS = 4
+
+
+def is_colour(shape: Shape) -> bool:
+    """Whether the last axis holds a pixel's channels. Otherwise every axis before the last two is a batch."""
+    return len(shape) > 2 and 0 < shape[-1] <= MOST_CHANNELS
+
+
+def type_advice(name: str, place: Place, dtype: str, dtypes: tuple[str, ...]) -> str:
+    problem = f"{name} is {dtype}, but must be {' or '.join(dtypes)}"
+    if dtypes is BINARY:
+        return f"{problem}; pass {name} != 0"
+    if dtypes is GRAY:
+        return f"{problem}; scale it to run from 0 to 255, and pass {place.cast_advice(name, 'uint8')}"
+    nearest = "int32" if "int" in dtype and dtypes is SAMPLES else "float32"
+    return f"{problem}; if its values fit, pass {place.cast_advice(name, nearest)}"
+
+
+class Stored:
+    """A result with several fields, which are views of one array of 64-bit words."""
+
+    _place: Place
+    _storage: Any
+
+    def _address(self) -> int:
+        return self._place.address(self._storage)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The storage may be loaded onto another device, so it alone says where it is, unless it is a guest's.
+        is_own = place_of(self._storage) is self._place
+        return {**self.__dict__, "_place": None if is_own else self._place}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._place = state["_place"] or place_of(self._storage)
+        self._storage = self._place.packed(self._storage)
+
+
+class Call:
+    """Used in a `with` statement. It runs where `first` lives, and an Error that leaves it gains its name."""
+
+    __slots__ = ("held", "operation", "place", "session", "stream")
+
+    def __init__(self, operation: str, first: Array | Stored) -> None:
+        self.operation = operation
+        self.held: list[object] = []  # until the GPU has done with them
+        try:
+            self.place = place = first._place if isinstance(first, Stored) else place_of(first)
+            self.stream = place.stream()
+            self.session = _native.Session(place.device, self.stream)
+        except Error as error:
+            name_operation(error, operation)
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.session.close(self.held)
+        if self.place.device != CPU:
+            _reaper.watch()
+        if error is not None and isinstance(error, Error):
+            name_operation(error, self.operation)
+
+    def check_device(self, name: str, place: Place) -> None:
+        if place.device != self.place.device:
+            raise failure(
+                "wrong_memory",
+                f"{name} is on {describe(place.device)}, but the call runs on {describe(self.place.device)}; "
+                "move it there",
+            )
+
+    def read(self, name: str, array: Array) -> _native.Array:
+        place = place_of(array)
+        if place is not self.place:
+            self.check_device(name, place)
+        try:
+            seen = place.read(array, self.stream)
+        except Error:
+            raise
+        except (BufferError, RuntimeError) as error:
+            raise invalid(f"{name} can't be shared through DLPack: {error}") from error
+        self.held.append(seen)
+        return seen
+
+    def packed(self, name: str, array: Array, dtype: str) -> _native.Array:
+        return self.read(name, place_of(array).packed(array, dtype))
+
+    def samples(
+        self, name: str, array: Array, dtypes: tuple[str, ...], least_axes: int = 1, colour: bool = False
+    ) -> _native.Array:
+        """An input of one of these types. It is copied only if its rows aren't contiguous."""
+        seen = self.read(name, array)
+        shape = seen.shape
+        if len(shape) < least_axes:
+            raise invalid(f"{name} has the shape {shape}; it needs at least {least_axes} axes")
+        if seen.dtype not in dtypes:
+            raise wrong_type(type_advice(name, place_of(array), seen.dtype, dtypes))
+        has_channels = len(shape) > 2 and is_colour(shape)
+        if has_channels and not colour:
+            raise invalid(
+                f"{name} has the shape {shape}, whose last axis looks like colour channels; pick one, as "
+                f"in {name}[..., 0], or convert to gray, as with cv2.cvtColor"
+            )
+        return seen if seen.has_rows(has_channels) else self.read(name, place_of(array).packed(array))
+
+    def image(self, name: str, array: Array, dtypes: tuple[str, ...]) -> _native.Array:
+        return self.samples(name, array, dtypes, 2)
+
+    def mask(self, mask: Array | None, shape: Shape) -> _native.Array | None:
+        """The mask of an input of this shape, less any channels."""
+        if mask is None:
+            return None
+        seen = self.image("mask", mask, BINARY)
+        if len(shape) < 2:
+            raise invalid(f"mask is set, but the input has the shape {shape} and isn't an image")
+        is_one_frame = math.prod(seen.shape[:-2]) == 1
+        if (seen.shape[-2:] != shape[-2:]) if is_one_frame else (seen.shape != shape):
+            choices = " or ".join(dict.fromkeys([str(shape[-2:]), str(shape)]))
+            raise invalid(f"mask has the shape {seen.shape}, but needs {choices}")
+        return seen
+
+    def level(self, name: str, level: Array | float | None) -> object:
+        """A bound of a test: none, a number, or an array of levels."""
+        if level is None or isinstance(level, float | int | np.generic) or not hasattr(level, "__dlpack__"):
+            return level
+        if not level.shape and place_of(level).device == CPU:
+            return float(level)
+        return self.packed(name, level, "float64")
+
+    def keep(self, name: str, result: Stored) -> int:
+        """The address of an earlier result that is now an input."""
+        if result._place is not self.place:
+            self.check_device(name, result._place)
+            self.read(name, result._storage)  # orders it with this stream
+        self.held.append(result._storage)
+        return result._address()
+
+    def words(self, size: int) -> tuple[Any, int]:
+        """Storage for a Stored of so many bytes, and its address."""
+        storage = self.place.empty((size // 8 + 1,), "int64")
+        return storage, self.place.address(storage)
+
+    def array(self, run: Callable[..., None], source: object, shape: Shape, dtype: str, **options: object) -> Array:
+        """Runs an operation whose output is one array."""
+        place = self.place
+        output = place.empty(shape, dtype)
+        run(self.session, source, place.address(output), **options)
+        return place.publish(output)
+
+
+def frames_in(batch: Shape) -> int:
+    frames = math.prod(batch)
+    if frames > _native.MAX_BATCH:
+        raise failure("too_large", f"a batch has {frames} frames; the most is {_native.MAX_BATCH}")
+    return frames

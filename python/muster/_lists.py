@@ -1,0 +1,219 @@
+"""Lists of found items, and their two layouts.
+
+A list's storage starts with two words for each frame: how many items were found, and whether the list is
+incomplete. The items come after them. A padded list has `capacity` slots for each frame, as the C++ library
+wants. In a trimmed one each frame's items follow the last frame's.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar
+
+from muster import _native
+from muster._call import Call, Stored, frames_in
+from muster._errors import failure, invalid, wrong_type
+from muster._places import ITEM_BYTES, Array, Shape
+
+STATE_BYTES = 16
+ALIGNMENT = 256  # JAX copies an array that starts anywhere else
+
+# The addresses of the states and the items, the capacity, and the number of frames.
+ListPlace: TypeAlias = tuple[int, int, int, int]
+
+
+def items_offset(frames: int) -> int:
+    return -(-frames * STATE_BYTES // ALIGNMENT) * ALIGNMENT
+
+
+class Items(Stored):
+    """What an operation found. Its fields are arrays of the input's library, on the input's device.
+
+    A *trimmed* list has one row for each item. For a batch, each frame's rows follow those of the frame
+    before, and `frames()` splits them. A *padded* list, from a call with `capacity=`, has the batch's axes
+    and then `capacity` rows, of which those past a frame's count are zero.
+    """
+
+    _columns: ClassVar[int] = 1
+    _dtype: str
+    _batch: Shape
+    _capacity: int | None
+    _stored: list[int]  # for each frame of a trimmed list
+
+    @property
+    def capacity(self) -> int | None:
+        """The rows of each frame of a padded list, or None for a trimmed one."""
+        return self._capacity
+
+    @property
+    def count(self) -> Array:
+        """How many items each frame had, even if that is past the capacity. It has the batch's shape."""
+        return self._place.view(self._storage, 0, "int64", (*self._batch, 2))[..., 0]
+
+    @property
+    def incomplete(self) -> Array:
+        """1 for each frame that was made from a list that had lost items, and otherwise 0."""
+        return self._place.view(self._storage, 0, "int64", (*self._batch, 2))[..., 1]
+
+    def trim(self, *, partial: bool = False) -> Self:
+        """Waits, and returns the list without its padding.
+
+        It raises if items were lost, here or in an earlier stage, unless `partial` is true.
+        """
+        if self._capacity is None:
+            return self
+        with Call("trim", self) as call:
+            require_can_wait(call, "do that after the capture")
+            padded = as_input(call, "the list", self)
+            found, incomplete = call.session.states(padded[0], padded[3])
+            if not partial:
+                require_whole(found, incomplete, self._capacity)
+            return trimmed(call, type(self), self._dtype, self._batch, padded, found)
+
+    def frames(self) -> list[Self]:
+        """A trimmed list for each frame of the batch, in row-major order. A padded list is trimmed first."""
+        whole = self.trim()
+        with Call("frames", whole) as call:
+            states = call.keep("the list", whole)
+            items = states + items_offset(len(whole._stored))
+            frames = []
+            for index, stored in enumerate(whole._stored):
+                frame = (states + index * STATE_BYTES, items, stored, 1)
+                frames.append(trimmed(call, type(self), self._dtype, (), frame, [stored]))
+                items += stored * self._item_bytes()
+            return frames
+
+    def __len__(self) -> int:
+        if self._capacity is not None:
+            raise wrong_type("len: a padded list's length is on its device; use .count, or .trim() to wait")
+        return sum(self._stored)
+
+    def __repr__(self) -> str:
+        size = f"{len(self)} items" if self._capacity is None else f"capacity {self._capacity}"
+        return f"<muster.{type(self).__name__}: {size}{f', batch {self._batch}' if self._batch else ''}>"
+
+    def _item_bytes(self) -> int:
+        return self._columns * ITEM_BYTES[self._dtype]
+
+    def _rows(self, dtype: str | None = None) -> Array:
+        """The items, with a last axis of as many numbers of that type as each holds."""
+        dtype = dtype or self._dtype
+        rows = (len(self),) if self._capacity is None else (*self._batch, self._capacity)
+        shape = (*rows, self._item_bytes() // ITEM_BYTES[dtype])
+        return self._place.view(self._storage, items_offset(math.prod(self._batch)), dtype, shape)
+
+    def _gather(self, call: Call, shape: Shape, fields: Sequence[tuple[_native.Array, int]]) -> None:
+        """Makes this a trimmed list of packed fields, each so many columns wide. `shape` is (..., items)."""
+        frames, length = frames_in(shape[:-1]), shape[-1]
+        offset = items_offset(frames)
+        storage, address = call.words(offset + frames * length * self._item_bytes())
+        call.session.zero(address, offset + frames * length * self._item_bytes())
+        call.session.set_states(address, frames, length)
+        for field, columns in fields:
+            size = columns * ITEM_BYTES[self._dtype]
+            call.session.copy(address + offset, field.address, size, frames * length, self._item_bytes())
+            offset += size
+        self._adopt(call, storage, self._dtype, shape[:-1], None)._stored = [length] * frames
+
+    def _adopt(self, call: Call, storage: Any, dtype: str, batch: Shape, capacity: int | None) -> Self:
+        self._place = call.place
+        self._storage = storage
+        self._dtype = dtype
+        self._batch = batch
+        self._capacity = capacity
+        return self
+
+
+Kind = TypeVar("Kind", bound=Items)
+
+
+def require_can_wait(call: Call, advice: str) -> None:
+    if call.session.is_capturing:
+        raise failure("capture", f"trimming a list waits for the GPU, which a captured stream can't; {advice}")
+
+
+def require_whole(found: list[int], incomplete: bool, capacity: int) -> None:
+    if found and max(found) > capacity:
+        raise failure(
+            "overflow",
+            f"the list needs a capacity of {max(found)} but has {capacity}; "
+            "trim(partial=True) returns what it holds",
+        )
+    if incomplete:
+        raise failure(
+            "incomplete",
+            "the input had lost items, or had points outside the image; give the earlier call more capacity, "
+            "or pass capacity= and use trim(partial=True)",
+        )
+
+
+def trimmed(call: Call, kind: type[Kind], dtype: str, batch: Shape, padded: ListPlace, found: list[int]) -> Kind:
+    """A copy of the items that a padded list stores."""
+    states, items, capacity, frames = padded
+    size = kind._columns * ITEM_BYTES[dtype]
+    stored = [min(count, capacity) for count in found]
+    offset = items_offset(frames)
+    storage, address = call.words(offset + sum(stored) * size)
+    if frames == 1 and items == states + offset:
+        call.session.copy(address, states, offset + stored[0] * size)
+    else:
+        call.session.copy(address, states, frames * STATE_BYTES)
+        for frame, count in enumerate(stored):
+            call.session.copy(address + offset, items + frame * capacity * size, count * size)
+            offset += count * size
+    result = kind.__new__(kind)._adopt(call, storage, dtype, batch, None)
+    result._stored = stored
+    return result
+
+
+def as_input(call: Call, name: str, items: Items) -> ListPlace:
+    """A list as the library reads it. The frames of a trimmed batch are copied, to pad them again."""
+    states = call.keep(name, items)
+    frames = math.prod(items._batch)
+    first = states + items_offset(frames)
+    if items._capacity is not None:
+        return states, first, items._capacity, frames
+    capacity = max(items._stored, default=0)
+    if capacity * frames == len(items):
+        return states, first, capacity, frames
+    size = items._item_bytes()
+    storage, padded = call.words(frames * capacity * size)
+    call.held.append(storage)
+    for frame, count in enumerate(items._stored):
+        call.session.copy(padded + frame * capacity * size, first, count * size)
+        first += count * size
+    return states, padded, capacity, frames
+
+
+def concatenate(parts: Sequence[Kind], batch: Shape) -> Kind:
+    """The frames of several trimmed lists, as one batch."""
+    first = parts[0]
+    stored = [count for part in parts for count in part._stored]
+    size, offset = first._item_bytes(), items_offset(len(stored))
+    with Call("concatenate", first) as call:
+        storage, states = call.words(offset + sum(stored) * size)
+        items = states + offset
+        for part in parts:
+            source, frames = call.keep("a list", part), len(part._stored)
+            call.session.copy(states, source, frames * STATE_BYTES)
+            call.session.copy(items, source + items_offset(frames), len(part) * size)
+            states += frames * STATE_BYTES
+            items += len(part) * size
+        result = type(first).__new__(type(first))._adopt(call, storage, first._dtype, batch, None)
+    result._stored = stored
+    return result
+
+
+def expect(name: str, value: object, kind: type[Kind]) -> Kind:
+    if not isinstance(value, kind):
+        raise wrong_type(
+            f"{name} is a {type(value).__name__}, not a muster.{kind.__name__}; "
+            f"muster.{kind.__name__}(xy) makes one from an array"
+        )
+    return value
+
+
+def positions(call: Call, xy: Array, dtype: str) -> _native.Array:
+    seen = call.packed("xy", xy, dtype)
+    if len(seen.shape) < 2 or seen.shape[-1] != 2:
+        raise invalid(f"xy has the shape {seen.shape}; it needs (items, 2), after any axes of a batch")
+    return seen

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "array.hpp"
+
+namespace muster::python {
+
+// `count` rows of `bytes` each. They are packed at the source, and start `to_pitch` apart at the target.
+struct row_copy {
+  address to = 0;
+  address from = 0;
+  std::size_t bytes = 0;
+  std::size_t count = 1;
+  std::size_t to_pitch = 0;
+};
+
+// A context that is lent to one call at a time. The pools of workers are guarded by the GIL.
+class worker {
+ public:
+  worker() = default;
+  worker(const worker&) = delete;
+  worker& operator=(const worker&) = delete;
+  virtual ~worker() = default;
+
+  // These run without the GIL.
+  [[nodiscard]] virtual muster::context& context() = 0;
+  virtual void copy(const row_copy& rows) = 0;
+  virtual void zero(address at, std::size_t bytes) = 0;
+
+  // Edges that are ready for any stream.
+  [[nodiscard]] virtual bin_edges make_edges(std::span<const double> edges) = 0;
+
+  [[nodiscard]] virtual bool is_capturing() const { return false; }
+
+  // Ends the loan. `held` is kept until the work enqueued so far has ended.
+  virtual void give_back(nb::object held) = 0;
+
+  // Where a list is gathered before its length is known. It only grows.
+  muster::array<std::byte> staging;
+};
+
+}  // namespace muster::python
