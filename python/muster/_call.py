@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from muster import _native, _reaper
-from muster._errors import Error, failure, invalid, name_operation, wrong_type
+from muster._errors import Error, failure, invalid, prefix, wrong_type
 from muster._locate import place_of
 from muster._places import CPU, Array, Place, Shape, describe
 
@@ -69,7 +69,7 @@ class Call:
             self.stream = place.stream()
             self.session = _native.Session(place.device, self.stream)
         except Error as error:
-            name_operation(error, operation)
+            prefix(error, operation)
             raise
 
     def __enter__(self) -> Self:
@@ -80,7 +80,7 @@ class Call:
         if self.place.device != CPU:
             _reaper.watch()
         if error is not None and isinstance(error, Error):
-            name_operation(error, self.operation)
+            prefix(error, self.operation)
 
     def check_device(self, name: str, place: Place) -> None:
         if place.device != self.place.device:
@@ -91,12 +91,13 @@ class Call:
             )
 
     def read(self, name: str, array: Array) -> _native.Array:
-        place = place_of(array)
-        if place is not self.place:
-            self.check_device(name, place)
         try:
+            place = place_of(array)
+            if place is not self.place:
+                self.check_device("it", place)
             seen = place.read(array, self.stream)
-        except Error:
+        except Error as error:
+            prefix(error, name)
             raise
         except (BufferError, RuntimeError) as error:
             raise invalid(f"{name} can't be shared through DLPack: {error}") from error
@@ -104,6 +105,7 @@ class Call:
         return seen
 
     def packed(self, name: str, array: Array, dtype: str) -> _native.Array:
+        self.read(name, array)  # refuses what is no array, or on another device
         return self.read(name, place_of(array).packed(array, dtype))
 
     def samples(
@@ -116,6 +118,8 @@ class Call:
             raise invalid(f"{name} has the shape {shape}; it needs at least {least_axes} axes")
         if seen.dtype not in dtypes:
             raise wrong_type(type_advice(name, place_of(array), seen.dtype, dtypes))
+        if seen.size > _native.MAX_ITEMS:
+            raise failure("too_large", f"{name} has the shape {shape}; the most items is {_native.MAX_ITEMS}")
         has_channels = len(shape) > 2 and is_colour(shape)
         if has_channels and not colour:
             raise invalid(

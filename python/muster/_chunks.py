@@ -23,6 +23,10 @@ def require_dask(name: str, array: object) -> da.Array:
         raise wrong_type(f"{name} is a {type(array).__name__}; make it a Dask array, with dask.array.from_array")
     if any(np.isnan(array.shape)):
         raise invalid(f"{name} has chunks of unknown size; call its compute_chunk_sizes() first")
+    # Filtering leaves empty chunks, over which Dask's rechunk builds a broken graph.
+    for axis, sizes in enumerate(array.chunks):
+        if 0 in sizes and any(sizes):
+            array = array.blocks[(slice(None),) * axis + (np.flatnonzero(sizes).tolist(),)]
     return array
 
 
@@ -63,13 +67,13 @@ class Grid:
         if mask is not None:
             if tuple(mask.shape) != array.shape[:2]:
                 raise invalid(f"mask has the shape {tuple(mask.shape)}, but needs {array.shape[:2]}")
-            mask = mask if isinstance(mask, da.Array) else da.from_array(mask, chunks=array.chunks[:2])
+            mask = require_dask("mask", mask if isinstance(mask, da.Array) else da.from_array(mask, array.chunks[:2]))
         return cls(array, mask).at_least([1] * min(array.ndim, 2))
 
     def at_least(self, sides: Sequence[int]) -> Self:
         """Joins neighbouring chunks until none is shorter than these sides, or than the image."""
         chunks = {
-            axis: ensure_minimum_chunksize(side, tuple(filter(None, self.array.chunks[axis])))
+            axis: ensure_minimum_chunksize(side, self.array.chunks[axis])
             if 0 < side < self.array.shape[axis]
             else -1
             for axis, side in enumerate(max(side, 1) for side in sides)

@@ -60,8 +60,8 @@ def from_library(code: str, message: str) -> Error:
     return failure(code, re.sub(r"^[a-z_]+: |options\.|grid\.(?=\w)", "", message))
 
 
-def name_operation(error: Error, operation: str) -> None:
-    error.args = (f"{operation}: {error}",)
+def prefix(error: Error, name: str) -> None:
+    error.args = (f"{name}: {error}",)
 
 
 @contextmanager
@@ -70,5 +70,5 @@ def named(operation: str) -> Iterator[None]:
     try:
         yield
     except Error as error:
-        name_operation(error, operation)
+        prefix(error, operation)
         raise

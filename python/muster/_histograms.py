@@ -54,6 +54,26 @@ def _binning(dtype: str, bins: Any, bounds: Any) -> Binning:
     return Binning(count or 256, float(low), float(high))
 
 
+def _count(call: Call, seen: _native.Array, binning: Binning, mask: Array | None, add_to: Histogram | None) -> Histogram:
+    colour = is_colour(shape := seen.shape)
+    shape, channels = (shape[:-1], shape[-1:]) if colour else (shape, ())
+    counts, output = Histogram._output(
+        call, shape[:-2], channels, binning.bins, binning, math.prod(shape[-2:]), add_to
+    )
+    _native.histogram(
+        call.session,
+        seen,
+        output,
+        colour=colour,
+        low=binning.low,
+        high=binning.high,
+        edges=_edges(call, binning),
+        mask=call.mask(mask, shape),
+        accumulate=add_to is not None,
+    )
+    return counts
+
+
 def histogram(
     array: Array,
     bins: int | Sequence[float] | Array | None = None,
@@ -76,24 +96,7 @@ def histogram(
     """
     with Call("histogram", array) as call:
         seen = call.samples("array", array, SAMPLES, colour=True)
-        colour = is_colour(shape := seen.shape)
-        shape, channels = (shape[:-1], shape[-1:]) if colour else (shape, ())
-        binning = _binning(seen.dtype, bins, range)
-        counts, output = Histogram._output(
-            call, shape[:-2], channels, binning.bins, binning, math.prod(shape[-2:]), add_to
-        )
-        _native.histogram(
-            call.session,
-            seen,
-            output,
-            colour=colour,
-            low=binning.low,
-            high=binning.high,
-            edges=_edges(call, binning),
-            mask=call.mask(mask, shape),
-            accumulate=add_to is not None,
-        )
-        return counts
+        return _count(call, seen, _binning(seen.dtype, bins, range), mask, add_to)
 
 
 def _refuse_mask(mask: Array | None) -> None:
@@ -114,13 +117,14 @@ def percentiles(
         percents: One or up to 256, from 0 to 100. As in NumPy, a sequence adds a first axis to the result.
         mask: For samples, as in `histogram`.
     """
-    if not isinstance(source, Histogram):
-        with Call("percentiles", source) as call:
+    with Call("percentiles", source) as call:
+        if isinstance(source, Histogram):
+            _refuse_mask(mask)
+        else:
             if ITEM_BYTES.get(dtype := call.read("source", source).dtype, 8) > 2:
                 raise wrong_type(f"source is {dtype}; choose its bins, with muster.histogram(source, bins, range)")
-        source, mask = histogram(source, mask=mask), None
-    with Call("percentiles", source) as call:
-        _refuse_mask(mask)
+            seen = call.samples("source", source, SAMPLES, colour=True)
+            source = _count(call, seen, _whole_range(dtype, None), mask, None)
         wanted, binning = numbers("percents", percents), source._meaning
         return call.array(
             _native.percentiles,

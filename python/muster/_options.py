@@ -1,5 +1,6 @@
 """Checks of the options that Python itself needs. The native module checks the rest."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def pair(name: str, value: Any, meaning: str) -> tuple[Any, Any]:
 
 
 def one_or_pair(name: str, value: Any) -> tuple[Any, Any]:
-    return (value, value) if np.isscalar(value) else pair(name, value, "a number, or one each for x and y")
+    return (value, value) if isinstance(value, Real) else pair(name, value, "a number, or one each for x and y")
 
 
 def numbers(name: str, values: Any) -> NDArray[np.float64]:

@@ -42,17 +42,11 @@ nb::str array::dtype() const {
   return nb::str{(kind_name(kind) + std::to_string(data_.dtype().bits)).c_str()};
 }
 
-int array::device() const {
-  switch (data_.device_type()) {
-    case nb::device::cpu::value:
-    case nb::device::cuda_host::value: return on_cpu;
-    case nb::device::cuda::value:
-    case nb::device::cuda_managed::value: return data_.device_id();
-    default: return elsewhere;
-  }
+memory_kind array::memory() const {
+  const int type = data_.device_type();
+  return type == nb::device::cpu::value || type == nb::device::cuda_host::value ? memory_kind::host
+                                                                                : memory_kind::device;
 }
-
-memory_kind array::memory() const { return device() == on_cpu ? memory_kind::host : memory_kind::device; }
 
 bool array::is_packed() const {
   const auto axes = static_cast<int>(data_.ndim());

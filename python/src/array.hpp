@@ -30,17 +30,14 @@ using counts_place = std::tuple<address, int, int, int>;
 // An input, seen through DLPack. It keeps the memory alive.
 class array {
  public:
-  static constexpr int on_cpu = -1;
-  static constexpr int elsewhere = -2;
-
   // `exported` is a DLPack capsule or a NumPy array.
   explicit array(nb::handle exported);
 
   [[nodiscard]] nb::tuple shape() const;
   [[nodiscard]] nb::str dtype() const;  // as NumPy names it
-  [[nodiscard]] int device() const;     // a GPU's number, on_cpu or elsewhere
   [[nodiscard]] address start() const { return reinterpret_cast<address>(data_.data()); }
   [[nodiscard]] memory_kind memory() const;
+  [[nodiscard]] std::size_t item_count() const { return data_.size(); }
   [[nodiscard]] bool is_packed() const;
 
   // Whether view() can describe it. The axes are (items) or (..., rows, columns), and then channels if

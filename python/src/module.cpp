@@ -40,16 +40,16 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 void bind_array(nb::module_& module) {
   nb::class_<array>{module, "Array"}
       .def(nb::init<nb::handle>())
-      .def_prop_ro("shape", &array::shape)
+      .def_prop_ro("shape", &array::shape, nb::sig("def shape(self) -> tuple[int, ...]"))
+      .def_prop_ro("size", &array::item_count)
       .def_prop_ro("dtype", &array::dtype)
-      .def_prop_ro("device", &array::device)
       .def_prop_ro("address", &array::start)
       .def_prop_ro("is_packed", &array::is_packed)
       .def("has_rows", &array::has_rows);
 }
 
 void bind_session(nb::module_& module) {
-  nb::class_<bin_edges>{module, "Edges"}.def_prop_ro("bins", &bin_edges::bins);
+  nb::class_<bin_edges>{module, "Edges"};  // NOLINT(bugprone-unused-raii): it registers the type
   nb::class_<session>{module, "Session"}
       .def(nb::init<int, address>())
       .def("close", &session::close)

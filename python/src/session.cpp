@@ -68,7 +68,7 @@ int threads() { return pool().threads; }
 void release_cpu_memory() { pool().idle.clear(); }
 
 session::session(int device, address stream)
-    : worker_(device == array::on_cpu ? borrow_cpu_worker()
+    : worker_(device == cpu_device ? borrow_cpu_worker()
                                       : borrow_gpu_worker(device, pointer_to<CUstream_st>(stream))) {}
 
 void session::close(nb::object held) {

@@ -14,6 +14,8 @@ int threads();
 // Frees the scratch of the workers that aren't in use.
 void release_cpu_memory();
 
+inline constexpr int cpu_device = -1;
+
 // The loan of a worker to one Python call.
 class session {
  public:

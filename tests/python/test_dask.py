@@ -1,0 +1,160 @@
+"""muster.dask gives what the single call gives, however the array is chunked."""
+
+from functools import partial
+
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import libraries
+import muster
+import muster.dask
+from cases import OPERATIONS, assert_same, inputs, scene
+
+few = settings(max_examples=25)
+seeds = st.integers(0, 999)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _in_this_thread():
+    with dask.config.set(scheduler="synchronous"):
+        yield
+
+
+@st.composite
+def chunkings(draw):
+    """Uneven chunks, of which some are thinner than any margin, or empty."""
+
+    def cut(length):
+        cuts = sorted(draw(st.lists(st.integers(0, length), max_size=4)))
+        return tuple(np.diff([0, *cuts, length]).tolist())
+
+    return cut(draw(st.integers(1, 70))), cut(draw(st.integers(1, 90)))
+
+
+def noise(chunks, seed):
+    """An image and a mask, plain and chunked. The mask is missing, plain, or chunked in its own way."""
+    random = np.random.default_rng(seed)
+    image = random.integers(0, 256, [sum(sizes) for sizes in chunks], np.uint8)
+    mask = None if seed % 3 == 0 else random.random(image.shape) < 0.7
+    return image, mask, da.from_array(image, chunks), da.from_array(mask, 37) if seed % 3 == 1 else mask
+
+
+def check(name, chunks, seed, *options, prepare=lambda image: image, **keywords):
+    image, mask, chunked, chunked_mask = noise(chunks, seed)
+    expected = getattr(muster, name)(prepare(image), *options, mask=mask, **keywords)
+    lazy = getattr(muster.dask, name)(prepare(chunked), *options, mask=chunked_mask, **keywords)
+    if isinstance(expected, np.ndarray):
+        assert (lazy.shape, lazy.dtype) == (expected.shape, expected.dtype)
+    assert_same(lazy.compute(), expected)
+
+
+def with_nodata(image):
+    return np.where(image == 7, np.nan, image / 16).astype(np.float32)
+
+
+@few
+@given(chunkings(), seeds)
+def test_histograms(chunks, seed):
+    check("histogram", chunks, seed)
+    check("histogram", chunks, seed, 9, (2, 11), prepare=with_nodata)
+    check("histogram", chunks, seed, [3, 9, 200], prepare=lambda image: np.stack([image, image // 2], -1))
+    check("histogram", chunks, 0, prepare=lambda image: image[0])
+
+
+@few
+@given(chunkings(), seeds)
+def test_points(chunks, seed):
+    check("points", chunks, seed, above=90, below=200)
+
+
+@few
+@given(chunkings(), seeds, st.booleans())
+def test_fast(chunks, seed, suppress):
+    check("fast", chunks, seed, 15, suppress=suppress)
+
+
+@few
+@given(chunkings(), seeds)
+def test_votes_and_lines(chunks, seed):
+    check("hough_accumulate", chunks, seed, theta_step=0.3, rho_step=1.5, prepare=lambda image: image > 200)
+    check("hough_lines", chunks, seed, 3, theta_step=0.3, min_distance=2, prepare=lambda image: image > 200)
+
+
+@settings(max_examples=60)
+@given(chunkings(), seeds, st.floats(-400, 400) | st.sampled_from([0, 45, 90, 180, 270]), st.floats(0, 30))
+def test_shadows(chunks, seed, azimuth, distance):
+    terrain = {"max_distance": distance, "cell_size": (1 + seed % 2, 1.5)}
+    check("cast_shadows", chunks, seed, azimuth, 5, prepare=with_nodata, **terrain)
+
+
+@few
+@given(chunkings(), seeds)
+def test_sun_hours(chunks, seed):
+    check("sun_hours", chunks, seed, [80, 190, 300], [9, 30, 4], 0.5, prepare=with_nodata, max_distance=11)
+
+
+STACK = inputs(np.stack([scene(seed=seed) for seed in range(5)]))
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+@pytest.mark.parametrize("chunks", [(2, -1, -1), (3, 25, 40)], ids=["whole frames", "cut frames"])
+def test_any_operation_maps_over_frames(name, chunks):
+    kind, operation = OPERATIONS[name]
+    lazy = muster.dask.map_frames(operation, da.from_array(STACK[kind], chunks))
+    assert_same(lazy.compute(), operation(STACK[kind]))
+
+
+def test_options_of_a_map_may_be_for_each_frame():
+    frames, stack = STACK["image"], da.from_array(STACK["image"], (2, -1, -1))
+    levels = muster.dask.map_frames(muster.otsu, stack)
+    found = muster.dask.map_frames(muster.points, stack, above=levels, mask=stack.rechunk(33) % 2 == 0)
+    assert_same(found.compute(), muster.points(frames, above=muster.otsu(frames), mask=frames % 2 == 0))
+    edges = muster.dask.map_frames(muster.canny, stack, mask=frames[0] > 99)
+    assert_same(edges.compute(), muster.canny(frames, mask=frames[0] > 99))
+
+
+def test_chunks_on_a_gpu_stay_there():
+    library = libraries.load("cupy")
+    image = scene(200, 300)
+    chunked = da.from_array(library.put(image), 64, asarray=False)
+    for name in "histogram", "points", "fast", "hough_lines":
+        assert_same(getattr(muster.dask, name)(chunked).compute(), getattr(muster, name)(image), library)
+    shadows = muster.dask.cast_shadows(chunked.astype("float32"), 250, 9, max_distance=20)
+    assert_same(shadows.compute(), muster.cast_shadows(image.astype("float32"), 250, 9, max_distance=20), library)
+    stack = da.from_array(library.put(STACK["image"]), (2, -1, -1), asarray=False)
+    for operation in muster.fast, muster.canny, muster.histogram:
+        assert_same(muster.dask.map_frames(operation, stack).compute(), operation(STACK["image"]), library)
+
+
+BYTES = da.zeros((50, 60), np.uint8, chunks=20)
+HEIGHTS = BYTES.astype(np.float32)
+STACKED = da.stack([BYTES] * 3)
+
+
+@pytest.mark.parametrize(
+    ("call", "code"),
+    [
+        (partial(muster.dask.fast, scene()), "invalid_argument"),
+        (partial(muster.dask.fast, BYTES, 999), "invalid_argument"),
+        (partial(muster.dask.fast, HEIGHTS), "invalid_argument"),
+        (partial(muster.dask.fast, STACKED), "invalid_argument"),
+        (partial(muster.dask.fast, BYTES, mask=BYTES[1:]), "invalid_argument"),
+        (partial(muster.dask.histogram, BYTES[BYTES > 0]), "invalid_argument"),
+        (partial(muster.dask.hough_lines, BYTES, -1), "invalid_argument"),
+        (partial(muster.dask.cast_shadows, HEIGHTS, 0, 9, max_distance=None), "invalid_argument"),
+        (partial(muster.dask.cast_shadows, HEIGHTS, 0, 9, max_distance=np.inf), "invalid_argument"),
+        (partial(muster.dask.map_frames, muster.fast, BYTES), "invalid_argument"),
+        (partial(muster.dask.map_frames, muster.fast, STACKED, mask=BYTES), "invalid_argument"),
+        (partial(muster.dask.map_frames, len, STACKED), "invalid_argument"),
+        (partial(muster.dask.hough_lines, da.zeros((70_000, 9), np.uint8)), "too_large"),
+        (partial(muster.dask.fast, da.zeros((2**24 + 1, 9), np.uint8)), "too_large"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_runs(call, code):
+    with pytest.raises(muster.Error) as raised:
+        call()
+    assert raised.value.code == code

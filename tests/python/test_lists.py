@@ -1,0 +1,54 @@
+"""Trimmed and padded lists, and what they say of lost items."""
+
+import numpy as np
+import pytest
+
+import muster
+from cases import assert_same, scene
+
+FRAMES = np.zeros((3, 4, 6), np.uint8)
+FRAMES[0, 1, 2:5] = FRAMES[2, 3, 0] = 1
+
+
+def code_of(call):
+    with pytest.raises(muster.Error) as raised:
+        call()
+    return raised.value.code
+
+
+def test_a_trimmed_batch_joins_its_frames():
+    found = muster.points(FRAMES)
+    assert (len(found), found.capacity, found.count.tolist()) == (4, None, [3, 0, 1])
+    assert found.xy.tolist() == [[2, 1], [3, 1], [4, 1], [0, 3]]
+    for frame, alone in zip(found.frames(), FRAMES, strict=True):
+        assert_same(frame, muster.points(alone))
+
+
+def test_a_padded_batch_counts_what_it_has_no_room_for():
+    padded = muster.points(FRAMES, capacity=2)
+    assert (padded.capacity, padded.count.tolist(), padded.incomplete.tolist()) == (2, [3, 0, 1], [0, 0, 0])
+    assert padded.xy.tolist() == [[[2, 1], [3, 1]], [[0, 0], [0, 0]], [[0, 3], [0, 0]]]
+    assert code_of(padded.trim) == code_of(padded.frames) == "overflow"
+    assert code_of(lambda: len(padded)) == "invalid_argument"
+    partial = padded.trim(partial=True)
+    assert (partial.xy.tolist(), partial.count.tolist()) == ([[2, 1], [3, 1], [0, 3]], [3, 0, 1])
+
+
+def test_no_capacity_only_counts():
+    counted = muster.points(FRAMES, capacity=0)
+    assert (counted.count.tolist(), counted.xy.shape) == ([3, 0, 1], (3, 0, 2))
+
+
+def test_a_loss_is_passed_on():
+    short = muster.fast(scene(), capacity=3)
+    for lossy in short, short.trim(partial=True):
+        assert code_of(lambda lossy=lossy: muster.keep_strongest(lossy)) == "incomplete"
+        later = muster.keep_strongest(lossy, capacity=9)
+        assert (later.incomplete, later.count) == (1, 3)
+        assert code_of(later.trim) == "incomplete"
+
+
+def test_a_result_is_not_changed_by_later_calls():
+    first = muster.points(FRAMES)
+    muster.points(np.ones_like(FRAMES))
+    assert first.xy.tolist() == [[2, 1], [3, 1], [4, 1], [0, 3]]
