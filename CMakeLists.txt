@@ -4,7 +4,7 @@ project(muster VERSION 0.1.0 LANGUAGES NONE
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(dependencies)
-if(LINUX AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+if(LINUX AND NOT CMAKE_CXX_COMPILER AND "$ENV{CXX}" STREQUAL "")
   find_program(default_compiler NAMES c++ g++ clang++ NO_CACHE)
   muster_require(default_compiler "a C++20 compiler" g++)
 endif()

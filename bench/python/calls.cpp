@@ -49,9 +49,7 @@ void measure(std::istream& input) {
 
 }  // namespace
 
-int main() try {
-  measure(std::cin);
-} catch (const std::exception& failure) {
+int main() try { measure(std::cin); } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;
 }

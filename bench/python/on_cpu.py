@@ -37,6 +37,9 @@ def measure_on_cpu(threads: int) -> None:
 
     for name, votes in LINE_VOTES.items():
         edges = muster.canny(frame(name))
-        lines, peer = partial(muster.hough_lines, edges, votes), partial(cv2.HoughLines, edges, 1, np.pi / 180, votes)
+        lines, peer = (
+            partial(muster.hough_lines, edges, votes),
+            partial(cv2.HoughLines, edges, 1, np.pi / 180, votes),
+        )
         np.testing.assert_array_equal(np.stack([lines().rho, lines().theta], 1), peer().reshape(-1, 2))
         compare(f"lines, {name}", lines, "cv2.HoughLines", peer, 3)

@@ -8,7 +8,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from timing import TURNS, Work, compare, frame, median_time, microseconds, print_row, start_comparisons, verdict
+from timing import (
+    TURNS,
+    Work,
+    compare,
+    frame,
+    median_time,
+    microseconds,
+    print_row,
+    start_comparisons,
+    verdict,
+)
 
 import muster
 
@@ -24,7 +34,9 @@ def then(work: Work, wait: Work) -> Work:
 
 
 def beside_torch() -> None:
-    start_comparisons(f"From Python on the GPU, beside PyTorch {torch.__version__.partition('+')[0]}, call time")
+    start_comparisons(
+        f"From Python on the GPU, beside PyTorch {torch.__version__.partition('+')[0]}, call time"
+    )
     wait = torch.cuda.current_stream().synchronize
 
     def points(name: str, mask: Any) -> None:
@@ -59,7 +71,9 @@ def calls_that_do_not_wait(image: Any) -> dict[str, Work]:
 
 def times_in_cpp(program: Path, image: Any) -> dict[str, list[float]]:
     request = f"{image.shape[1]} {image.shape[0]}\n".encode() + image.tobytes()
-    lines = subprocess.run([program], input=request, capture_output=True, check=True).stdout.decode().splitlines()
+    lines = (
+        subprocess.run([program], input=request, capture_output=True, check=True).stdout.decode().splitlines()
+    )
     return {name: [float(time) for time in times] for name, *times in map(str.split, lines)}
 
 
@@ -80,7 +94,9 @@ def beside_cpp(program: Path) -> None:
     for library, (put, wait) in libraries.items():
         for name, call in calls_that_do_not_wait(put(image)).items():
             in_cpp = np.min([run[name] for run in runs], 0)
-            in_python = np.min([(median_time(call, wait), median_time(then(call, wait))) for _ in range(TURNS)], 0)
+            in_python = np.min(
+                [(median_time(call, wait), median_time(then(call, wait))) for _ in range(TURNS)], 0
+            )
             added = in_python - in_cpp
             times = [microseconds(time) for time in (in_cpp[0], added[0], in_cpp[1], added[1])]
             target = verdict(f"≤ {MOST_EXTRA_MICROSECONDS} µs", max(added) <= MOST_EXTRA_MICROSECONDS)

@@ -44,7 +44,10 @@ def median_time(work: Work, before: Work = lambda: None) -> float:
 
 def in_turns(*works: Work) -> list[float]:
     """The best of each one's medians."""
-    return [min(times) for times in zip(*([median_time(work) for work in works] for _ in range(TURNS)), strict=True)]
+    return [
+        min(times)
+        for times in zip(*([median_time(work) for work in works] for _ in range(TURNS)), strict=True)
+    ]
 
 
 def microseconds(value: float) -> str:
@@ -69,4 +72,11 @@ def compare(name: str, ours: Work, peer: str, theirs: Work, target: float) -> No
     our_time, their_time = in_turns(ours, theirs)
     ratio = their_time / our_time
     times = microseconds(our_time), peer, microseconds(their_time)
-    print_row([name, *times, f"{ratio:.2f}\N{MULTIPLICATION SIGN}", verdict(f"≥ {target}\N{MULTIPLICATION SIGN}", ratio >= target)])
+    print_row(
+        [
+            name,
+            *times,
+            f"{ratio:.2f}\N{MULTIPLICATION SIGN}",
+            verdict(f"≥ {target}\N{MULTIPLICATION SIGN}", ratio >= target),
+        ]
+    )

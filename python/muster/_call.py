@@ -165,7 +165,9 @@ class Call:
         storage = self.place.empty((size // 8 + 1,), "int64")
         return storage, self.place.address(storage)
 
-    def array(self, run: Callable[..., None], source: object, shape: Shape, dtype: str, **options: object) -> Array:
+    def array(
+        self, run: Callable[..., None], source: object, shape: Shape, dtype: str, **options: object
+    ) -> Array:
         """Runs an operation whose output is one array."""
         place = self.place
         output = place.empty(shape, dtype)

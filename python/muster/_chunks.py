@@ -20,13 +20,11 @@ Result = TypeVar("Result")
 
 def require_dask(name: str, array: object) -> da.Array:
     if not isinstance(array, da.Array):
-        raise wrong_type(f"{name} is a {type(array).__name__}; make it a Dask array, with dask.array.from_array")
+        raise wrong_type(
+            f"{name} is a {type(array).__name__}; make it a Dask array, with dask.array.from_array"
+        )
     if any(np.isnan(array.shape)):
         raise invalid(f"{name} has chunks of unknown size; call its compute_chunk_sizes() first")
-    # Filtering leaves empty chunks, over which Dask's rechunk builds a broken graph.
-    for axis, sizes in enumerate(array.chunks):
-        if 0 in sizes and any(sizes):
-            array = array.blocks[(slice(None),) * axis + (np.flatnonzero(sizes).tolist(),)]
     return array
 
 
@@ -67,24 +65,30 @@ class Grid:
         if mask is not None:
             if tuple(mask.shape) != array.shape[:2]:
                 raise invalid(f"mask has the shape {tuple(mask.shape)}, but needs {array.shape[:2]}")
-            mask = require_dask("mask", mask if isinstance(mask, da.Array) else da.from_array(mask, array.chunks[:2]))
+            mask = require_dask(
+                "mask", mask if isinstance(mask, da.Array) else da.from_array(mask, array.chunks[:2])
+            )
         return cls(array, mask).at_least([1] * min(array.ndim, 2))
 
     def at_least(self, sides: Sequence[int]) -> Self:
         """Joins neighbouring chunks until none is shorter than these sides, or than the image."""
         chunks = {
-            axis: ensure_minimum_chunksize(side, self.array.chunks[axis])
+            axis: ensure_minimum_chunksize(side, tuple(filter(None, self.array.chunks[axis])))
             if 0 < side < self.array.shape[axis]
             else -1
             for axis, side in enumerate(max(side, 1) for side in sides)
         }
         array = self.array.rechunk(chunks)
-        return replace(self, array=array, mask=None if self.mask is None else self.mask.rechunk(array.chunks[:2]))
+        return replace(
+            self, array=array, mask=None if self.mask is None else self.mask.rechunk(array.chunks[:2])
+        )
 
     def with_margins(self, margins: Sequence[tuple[int, int]]) -> Self:
         grid = self.at_least([max(margin) for margin in margins])
         is_cut = [len(sizes) > 1 for sizes in grid.array.chunks]
-        return replace(grid, margins=[each if cut else (0, 0) for each, cut in zip(margins, is_cut, strict=True)])
+        return replace(
+            grid, margins=[each if cut else (0, 0) for each, cut in zip(margins, is_cut, strict=True)]
+        )
 
     def probe(self, operation: Callable[..., Result]) -> Result:
         """Runs an operation on an empty image of this type, which checks its options."""
@@ -93,7 +97,11 @@ class Grid:
 
     def _widened(self) -> list[da.Array]:
         arrays = [self.array] if self.mask is None else [self.array, self.mask]
-        return [overlap_internal(each, dict(enumerate(self.margins))) for each in arrays] if self.margins else arrays
+        return (
+            [overlap_internal(each, dict(enumerate(self.margins))) for each in arrays]
+            if self.margins
+            else arrays
+        )
 
     def bands(self) -> list[list[Chunk]]:
         """The rows of chunks, from the top down. A one-dimensional array has one chunk in each."""

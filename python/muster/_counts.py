@@ -61,7 +61,9 @@ class Counts(Stored):
         return self._words()[..., :BELOW]
 
     def __repr__(self) -> str:
-        return f"<muster.{type(self).__name__}: counts of shape {(*self._batch, *self._channels, self._bins)}>"
+        return (
+            f"<muster.{type(self).__name__}: counts of shape {(*self._batch, *self._channels, self._bins)}>"
+        )
 
     def _words(self) -> Array:
         shape = (*self._batch, *self._channels, self._bins + EXTRA_WORDS)
@@ -88,7 +90,9 @@ class Counts(Stored):
             if not isinstance(start, cls):
                 raise wrong_type(f"add_to is a {type(start).__name__}, not a muster.{cls.__name__}")
             if (start._batch, start._channels, start._meaning) != (batch, channels, meaning):
-                raise invalid(f"add_to is {start} by {start._meaning}, but this call makes {made} by {meaning}")
+                raise invalid(
+                    f"add_to is {start} by {start._meaning}, but this call makes {made} by {meaning}"
+                )
             made._most += start._most
         call.place.check_count(made._most)
         made._storage, address = call.words(made._size())

@@ -40,7 +40,9 @@ def map_frames(operation: Callable[..., Any], stack: da.Array, /, **options: Any
         stack = require_dask("stack", stack)
         if stack.ndim < 3 or 0 in stack.shape[1:]:
             raise invalid(f"stack has the shape {stack.shape}; it needs (frames, height, width), with pixels")
-        per_frame = {name: require_dask(name, value) for name, value in options.items() if isinstance(value, da.Array)}
+        per_frame = {
+            name: require_dask(name, value) for name, value in options.items() if isinstance(value, da.Array)
+        }
         for name, value in per_frame.items():
             if value.shape[:1] != stack.shape[:1] or (name == "mask" and value.ndim == 2):
                 raise invalid(

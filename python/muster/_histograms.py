@@ -54,7 +54,9 @@ def _binning(dtype: str, bins: Any, bounds: Any) -> Binning:
     return Binning(count or 256, float(low), float(high))
 
 
-def _count(call: Call, seen: _native.Array, binning: Binning, mask: Array | None, add_to: Histogram | None) -> Histogram:
+def _count(
+    call: Call, seen: _native.Array, binning: Binning, mask: Array | None, add_to: Histogram | None
+) -> Histogram:
     colour = is_colour(shape := seen.shape)
     shape, channels = (shape[:-1], shape[-1:]) if colour else (shape, ())
     counts, output = Histogram._output(
@@ -122,7 +124,9 @@ def percentiles(
             _refuse_mask(mask)
         else:
             if ITEM_BYTES.get(dtype := call.read("source", source).dtype, 8) > 2:
-                raise wrong_type(f"source is {dtype}; choose its bins, with muster.histogram(source, bins, range)")
+                raise wrong_type(
+                    f"source is {dtype}; choose its bins, with muster.histogram(source, bins, range)"
+                )
             seen = call.samples("source", source, SAMPLES, colour=True)
             source = _count(call, seen, _whole_range(dtype, None), mask, None)
         wanted, binning = numbers("percents", percents), source._meaning
@@ -151,7 +155,9 @@ def otsu(source: Array | Histogram, *, mask: Array | None = None) -> Array:
     with Call("otsu", source) as call:
         if not isinstance(source, Histogram):
             seen = call.image("image", source, GRAY)
-            return call.array(_native.otsu, seen, seen.shape[:-2], "float64", mask=call.mask(mask, seen.shape))
+            return call.array(
+                _native.otsu, seen, seen.shape[:-2], "float64", mask=call.mask(mask, seen.shape)
+            )
         _refuse_mask(mask)
         binning = source._meaning
         if binning.edges is not None:

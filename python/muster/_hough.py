@@ -17,7 +17,9 @@ DEGREE = math.pi / 180
 PIXELS_A_SHAPE = 64  # Few images have more lines or circles than this allows, and those are searched twice.
 
 
-def _voters(call: Call, edges: Array | Points, shape: Shape | None) -> tuple[_native.Array | ListPlace, Shape]:
+def _voters(
+    call: Call, edges: Array | Points, shape: Shape | None
+) -> tuple[_native.Array | ListPlace, Shape]:
     """The edge image or the list of points, and the shape of its frames."""
     if not isinstance(edges, Points):
         if shape is not None:
@@ -72,7 +74,9 @@ def hough_lines(
             "width": size[-1],
             "mask": call.mask(mask, size),
         }
-        return fill(call, run, voters, Lines, size[:-2], capacity, size[-2] * size[-1] // PIXELS_A_SHAPE, options)
+        return fill(
+            call, run, voters, Lines, size[:-2], capacity, size[-2] * size[-1] // PIXELS_A_SHAPE, options
+        )
 
 
 def hough_accumulate(
@@ -95,7 +99,9 @@ def hough_accumulate(
         grid = LineGrid(size[-2], size[-1], rho_step, theta_step, min_theta, max_theta)
         space = grid.space()
         most = voters[2] if isinstance(voters, tuple) else size[-2] * size[-1]
-        votes, output = Accumulator._output(call, size[:-2], (space.angles,), space.rho_bins, grid, most, add_to)
+        votes, output = Accumulator._output(
+            call, size[:-2], (space.angles,), space.rho_bins, grid, most, add_to
+        )
         if add_to is None:
             call.session.zero(output[0], votes._size())
         admitted = call.mask(mask, size)
@@ -117,10 +123,15 @@ def hough_peaks(
     """The second half of `hough_lines`, whose arguments these are: the lines of an accumulator."""
     with Call("hough_peaks", accumulator) as call:
         if not isinstance(accumulator, Accumulator):
-            raise wrong_type(f"accumulator is a {type(accumulator).__name__}; pass what hough_accumulate gave")
+            raise wrong_type(
+                f"accumulator is a {type(accumulator).__name__}; pass what hough_accumulate gave"
+            )
         grid = accumulator._meaning
         options = {"votes": votes, "min_distance": min_distance, "count": count, **vars(grid)}
-        source, guess = accumulator._input(call), accumulator._channels[0] * accumulator._bins // PIXELS_A_SHAPE
+        source, guess = (
+            accumulator._input(call),
+            accumulator._channels[0] * accumulator._bins // PIXELS_A_SHAPE,
+        )
         return fill(call, _native.hough_peaks, source, Lines, accumulator._batch, capacity, guess, options)
 
 

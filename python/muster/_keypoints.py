@@ -41,7 +41,12 @@ def fast(
 
 
 def corner_response(
-    image: Array, *, measure: Measure = "shi_tomasi", harris_k: float = 0.04, window: int = 3, aperture: int = 3
+    image: Array,
+    *,
+    measure: Measure = "shi_tomasi",
+    harris_k: float = 0.04,
+    window: int = 3,
+    aperture: int = 3,
 ) -> Array:
     """Each pixel's corner score as float32, in the units of cv2.cornerMinEigenVal and cv2.cornerHarris.
 
@@ -133,7 +138,9 @@ def keep_strongest(
         capacity: Returns a padded list of this many rows for each frame, and doesn't wait.
     """
     with Call("keep_strongest", keypoints) as call:
-        return _relist(call, _native.keep_strongest, keypoints, capacity, count=count, min_distance=min_distance)
+        return _relist(
+            call, _native.keep_strongest, keypoints, capacity, count=count, min_distance=min_distance
+        )
 
 
 def keep_per_cell(

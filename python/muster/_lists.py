@@ -128,7 +128,9 @@ Kind = TypeVar("Kind", bound=Items)
 
 def require_can_wait(call: Call, advice: str) -> None:
     if call.session.is_capturing:
-        raise failure("capture", f"trimming a list waits for the GPU, which a captured stream can't; {advice}")
+        raise failure(
+            "capture", f"trimming a list waits for the GPU, which a captured stream can't; {advice}"
+        )
 
 
 def require_whole(found: list[int], incomplete: bool, capacity: int) -> None:
@@ -146,7 +148,9 @@ def require_whole(found: list[int], incomplete: bool, capacity: int) -> None:
         )
 
 
-def trimmed(call: Call, kind: type[Kind], dtype: str, batch: Shape, padded: ListPlace, found: list[int]) -> Kind:
+def trimmed(
+    call: Call, kind: type[Kind], dtype: str, batch: Shape, padded: ListPlace, found: list[int]
+) -> Kind:
     """A copy of the items that a padded list stores."""
     states, items, capacity, frames = padded
     size = kind._columns * ITEM_BYTES[dtype]

@@ -30,7 +30,9 @@ def pair(name: str, value: Any, meaning: str) -> tuple[Any, Any]:
 
 
 def one_or_pair(name: str, value: Any) -> tuple[Any, Any]:
-    return (value, value) if isinstance(value, Real) else pair(name, value, "a number, or one each for x and y")
+    return (
+        (value, value) if isinstance(value, Real) else pair(name, value, "a number, or one each for x and y")
+    )
 
 
 def numbers(name: str, values: Any) -> NDArray[np.float64]:
@@ -42,5 +44,3 @@ def numbers(name: str, values: Any) -> NDArray[np.float64]:
     if found.ndim > 1:
         raise invalid(f"{name} has the shape {found.shape}; it can have one axis at most")
     return found
-
-

@@ -50,7 +50,9 @@ class DeviceArray:
         if stream != NO_STREAM:
             _native.wait_for_own_stream(self.memory.device, stream or LEGACY_STREAM)
         dtype = np.dtype(self.dtype)
-        view = self.memory.view(self.offset, DLPACK_KINDS[dtype.kind], 8 * dtype.itemsize, self.shape, self.strides)
+        view = self.memory.view(
+            self.offset, DLPACK_KINDS[dtype.kind], 8 * dtype.itemsize, self.shape, self.strides
+        )
         return view.__dlpack__(**request)
 
 

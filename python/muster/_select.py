@@ -23,7 +23,9 @@ def _select(
     capacity: int | None,
 ) -> Kind:
     with Call(operation, array) as call:
-        seen = call.image("image", array, SAMPLES) if kind is Points else call.samples("array", array, SAMPLES)
+        seen = (
+            call.image("image", array, SAMPLES) if kind is Points else call.samples("array", array, SAMPLES)
+        )
         test = {"above": call.level("above", above), "below": call.level("below", below)}
         dtype = seen.dtype if kind is Values else None
         return search(call, run, seen, mask, kind, capacity, SAMPLES_AN_ITEM, test, dtype)

@@ -87,7 +87,9 @@ def sun_hours(
         lengths = [len(column) for column in columns]
         if len(set(lengths) - {1}) > 1:
             raise invalid(f"azimuths, altitudes and weights have the lengths {lengths}, which differ")
-        suns = {name: column.tolist() for name, column in zip(given, np.broadcast_arrays(*columns), strict=True)}
+        suns = {
+            name: column.tolist() for name, column in zip(given, np.broadcast_arrays(*columns), strict=True)
+        }
         return call.array(
             _native.sun_hours,
             seen,

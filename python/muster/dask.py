@@ -10,9 +10,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import dask.array as da
 import numpy as np
-from dask.delayed import Delayed, delayed
+
+try:
+    import dask.array as da
+    from dask.delayed import Delayed, delayed
+except ModuleNotFoundError as error:
+    error.add_note("muster.dask needs Dask: pip install 'dask[array,distributed]'")
+    raise
 
 import muster
 from muster import _counts, _native
@@ -51,7 +56,9 @@ def histogram(
         grid = Grid.over(array, mask, axes=(1, 2, 3) if is_colour(np.shape(array)) else (1, 2))
     count = partial(muster.histogram, bins=bins, range=range)
     grid.probe(count)
-    return reduce_tree(_counts.total, [delayed(count)(chunk.data, mask=chunk.mask) for chunk in grid.chunks()])
+    return reduce_tree(
+        _counts.total, [delayed(count)(chunk.data, mask=chunk.mask) for chunk in grid.chunks()]
+    )
 
 
 def _found_in(
@@ -84,7 +91,9 @@ def _as_keypoints(bands: list[Array]) -> muster.Keypoints:
 def _search(grid: Grid, find: Callable[..., muster.Items], finish: Callable[..., muster.Items]) -> Delayed:
     grid.probe(find)
     bands = [
-        delayed(_in_raster_order)([delayed(_found_in)(find, chunk.data, chunk.mask, chunk.box) for chunk in band])
+        delayed(_in_raster_order)(
+            [delayed(_found_in)(find, chunk.data, chunk.mask, chunk.box) for chunk in band]
+        )
         for band in grid.bands()
     ]
     result: Delayed = delayed(finish)(bands)
@@ -106,7 +115,9 @@ def points(
     return _search(grid, partial(muster.points, above=above, below=below), _as_points)
 
 
-def fast(image: da.Array, threshold: int = 20, *, suppress: bool = True, mask: Array | None = None) -> Delayed:
+def fast(
+    image: da.Array, threshold: int = 20, *, suppress: bool = True, mask: Array | None = None
+) -> Delayed:
     """`muster.fast` of an image of shape (height, width). The list itself must fit in one worker's memory."""
     with named("fast"):
         grid = Grid.over(image, mask).with_margins([(FAST_REACH, FAST_REACH)] * 2)
@@ -199,7 +210,11 @@ def cast_shadows(
     relief divided by tan(altitude), so that distance loses none.
     """
     shade = partial(
-        muster.cast_shadows, azimuth=azimuth, altitude=altitude, cell_size=cell_size, max_distance=max_distance
+        muster.cast_shadows,
+        azimuth=azimuth,
+        altitude=altitude,
+        cell_size=cell_size,
+        max_distance=max_distance,
     )
     return _shade("cast_shadows", shade, heights, mask, azimuth)
 

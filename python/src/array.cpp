@@ -12,12 +12,18 @@ using code = nb::dlpack::dtype_code;
 
 const char* kind_name(code kind) {
   switch (kind) {
-    case code::Int: return "int";
-    case code::UInt: return "uint";
-    case code::Float: return "float";
-    case code::Bfloat: return "bfloat";
-    case code::Complex: return "complex";
-    default: return "other";
+    case code::Int:
+      return "int";
+    case code::UInt:
+      return "uint";
+    case code::Float:
+      return "float";
+    case code::Bfloat:
+      return "bfloat";
+    case code::Complex:
+      return "complex";
+    default:
+      return "other";
   }
 }
 

@@ -10,7 +10,8 @@ std::optional<value_range> range_of(const options& given) {
   return low ? std::optional{value_range{*low, given.number("high")}} : std::nullopt;
 }
 
-void run_histogram(session& call, const array& input, const counts_place& output, const nb::kwargs& keywords) {
+void run_histogram(session& call, const array& input, const counts_place& output,
+                   const nb::kwargs& keywords) {
   const options given{keywords};
   const any_view samples = input.view(given.flag("colour"));
   const histogram_options chosen{.range = range_of(given),
@@ -21,7 +22,9 @@ void run_histogram(session& call, const array& input, const counts_place& output
   call.run([&](context& context) { histogram(context, samples, counts, chosen); });
 }
 
-std::int64_t rows_of(const bin_counts_view& counts) { return std::int64_t{counts.batch()} * counts.channels(); }
+std::int64_t rows_of(const bin_counts_view& counts) {
+  return std::int64_t{counts.batch()} * counts.channels();
+}
 
 void run_percentiles(session& call, const counts_place& input, address output, const nb::kwargs& keywords) {
   const options given{keywords};
@@ -40,14 +43,16 @@ void run_otsu(session& call, const array& image, address output, const nb::kwarg
   });
 }
 
-void run_otsu_of_counts(session& call, const counts_place& input, address output, const nb::kwargs& keywords) {
+void run_otsu_of_counts(session& call, const counts_place& input, address output,
+                        const nb::kwargs& keywords) {
   const otsu_counts_options chosen{.range = range_of(options{keywords})};
   const bin_counts_view counts = call.counts(input);
   const array_view<double> levels = call.doubles(output, rows_of(counts));
   call.run([&](context& context) { otsu(context, counts, levels, chosen); });
 }
 
-void run_accumulate(session& call, const array& edges, const counts_place& output, const nb::kwargs& keywords) {
+void run_accumulate(session& call, const array& edges, const counts_place& output,
+                    const nb::kwargs& keywords) {
   const options given{keywords};
   const hough_accumulate_options chosen{.grid = given.grid(), .mask = given.mask()};
   const bin_counts_view votes = call.counts(output);
@@ -84,14 +89,17 @@ void bind_counts(nb::module_& module) {
   bind(module, "hough_accumulate_points", run_accumulate_points);
 
   nb::class_<line_space>{module, "LineSpace"}
-      .def("__init__",
-           [](line_space* self, const nb::kwargs& keywords) { new (self) line_space{space_of(options{keywords})}; })
+      .def("__init__", [](line_space* self,
+                          const nb::kwargs& keywords) { new (self) line_space{space_of(options{keywords})}; })
       .def_prop_ro("angles", &line_space::angles)
       .def_prop_ro("rho_bins", &line_space::rho_bins)
       .def("thetas",
-           [](const line_space& self) { return tabulate(self.angles(), [&](int at) { return self.theta(at); }); })
-      .def("rhos",
-           [](const line_space& self) { return tabulate(self.rho_bins(), [&](int at) { return self.rho(at); }); });
+           [](const line_space& self) {
+             return tabulate(self.angles(), [&](int at) { return self.theta(at); });
+           })
+      .def("rhos", [](const line_space& self) {
+        return tabulate(self.rho_bins(), [&](int at) { return self.rho(at); });
+      });
 }
 
 }  // namespace muster::python

@@ -9,7 +9,8 @@ namespace {
 template <class Output = void, class Operation>
 void map_pixels(session& call, const array& image, address output, const Operation& operation) {
   image.at_its_depth([&]<class T>(image_view<const T> pixels) {
-    const auto written = call.image<std::conditional_t<std::is_void_v<Output>, T, Output>>(output, pixels.extent());
+    const auto written =
+        call.image<std::conditional_t<std::is_void_v<Output>, T, Output>>(output, pixels.extent());
     call.run([&](context& context) { operation(context, pixels, written); });
   });
 }

@@ -13,9 +13,8 @@ static_assert(sizeof(point) == 8 && sizeof(keypoint) == 12 && sizeof(line) == 16
 template <class Item, class Operation>
 void search(session& call, const array& image, const list_place& output, const Operation& operation) {
   const list_view<Item> found = call.list<Item>(output);
-  call.run([&](context& context) {
-    image.at_its_depth([&](auto pixels) { operation(context, pixels, found); });
-  });
+  call.run(
+      [&](context& context) { image.at_its_depth([&](auto pixels) { operation(context, pixels, found); }); });
 }
 
 template <class Item, class Operation>
@@ -36,13 +35,27 @@ void run_select(session& call, const array& input, const list_place& output, con
 void run_select_values(session& call, const array& input, const list_place& output,
                        const nb::kwargs& keywords) {
   switch (input.view().type()) {
-    case sample_type::uint8: run_select<std::uint8_t>(call, input, output, keywords); break;
-    case sample_type::int8: run_select<std::int8_t>(call, input, output, keywords); break;
-    case sample_type::uint16: run_select<std::uint16_t>(call, input, output, keywords); break;
-    case sample_type::int16: run_select<std::int16_t>(call, input, output, keywords); break;
-    case sample_type::uint32: run_select<std::uint32_t>(call, input, output, keywords); break;
-    case sample_type::int32: run_select<std::int32_t>(call, input, output, keywords); break;
-    case sample_type::float32: run_select<float>(call, input, output, keywords); break;
+    case sample_type::uint8:
+      run_select<std::uint8_t>(call, input, output, keywords);
+      break;
+    case sample_type::int8:
+      run_select<std::int8_t>(call, input, output, keywords);
+      break;
+    case sample_type::uint16:
+      run_select<std::uint16_t>(call, input, output, keywords);
+      break;
+    case sample_type::int16:
+      run_select<std::int16_t>(call, input, output, keywords);
+      break;
+    case sample_type::uint32:
+      run_select<std::uint32_t>(call, input, output, keywords);
+      break;
+    case sample_type::int32:
+      run_select<std::int32_t>(call, input, output, keywords);
+      break;
+    case sample_type::float32:
+      run_select<float>(call, input, output, keywords);
+      break;
   }
 }
 
@@ -124,7 +137,8 @@ void run_refine_corners(session& call, const list_place& input, const list_place
 void run_refine_peaks(session& call, const list_place& input, const list_place& output,
                       const nb::kwargs& keywords) {
   const any_view scores = nb::cast<const array&>(keywords["scores"]).view();
-  relist(call, input, output, [&](context& context, auto... lists) { refine_peaks(context, scores, lists...); });
+  relist(call, input, output,
+         [&](context& context, auto... lists) { refine_peaks(context, scores, lists...); });
 }
 
 hough_lines_options line_options(const options& given) {
@@ -135,7 +149,8 @@ hough_lines_options line_options(const options& given) {
           .mask = given.mask()};
 }
 
-void run_hough_lines(session& call, const array& edges, const list_place& output, const nb::kwargs& keywords) {
+void run_hough_lines(session& call, const array& edges, const list_place& output,
+                     const nb::kwargs& keywords) {
   const hough_lines_options chosen = line_options(options{keywords});
   const auto lines = call.list<line>(output);
   call.run([&](context& context) { hough_lines(context, edges.image<std::uint8_t>(), lines, chosen); });

@@ -44,12 +44,15 @@ cudaMemPool_t retentive_pool(int device) {
 
 error_code code_of(cudaError_t status) {
   switch (status) {
-    case cudaErrorMemoryAllocation: return error_code::out_of_memory;
+    case cudaErrorMemoryAllocation:
+      return error_code::out_of_memory;
     case cudaErrorNoDevice:
     case cudaErrorInvalidDevice:
     case cudaErrorInsufficientDriver:
-    case cudaErrorInitializationError: return error_code::no_device;
-    default: return error_code::cuda;
+    case cudaErrorInitializationError:
+      return error_code::no_device;
+    default:
+      return error_code::cuda;
   }
 }
 
@@ -59,7 +62,8 @@ void check(cudaError_t status) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // it must not surface in the caller's own checks
   const error_code code = code_of(status);
-  const std::string cause = code == error_code::no_device ? "no such GPU has a driver for CUDA 13: " : "CUDA: ";
+  const std::string cause =
+      code == error_code::no_device ? "no such GPU has a driver for CUDA 13: " : "CUDA: ";
   throw error{code, cause + cudaGetErrorString(status)};
 }
 

@@ -13,16 +13,26 @@ using namespace nb::literals;
 
 const char* name_of(error_code code) {
   switch (code) {
-    case error_code::invalid_argument: return "invalid_argument";
-    case error_code::wrong_memory: return "wrong_memory";
-    case error_code::overlap: return "overlap";
-    case error_code::too_large: return "too_large";
-    case error_code::overflow: return "overflow";
-    case error_code::incomplete: return "incomplete";
-    case error_code::out_of_memory: return "out_of_memory";
-    case error_code::no_device: return "no_device";
-    case error_code::capture: return "capture";
-    case error_code::cuda: break;
+    case error_code::invalid_argument:
+      return "invalid_argument";
+    case error_code::wrong_memory:
+      return "wrong_memory";
+    case error_code::overlap:
+      return "overlap";
+    case error_code::too_large:
+      return "too_large";
+    case error_code::overflow:
+      return "overflow";
+    case error_code::incomplete:
+      return "incomplete";
+    case error_code::out_of_memory:
+      return "out_of_memory";
+    case error_code::no_device:
+      return "no_device";
+    case error_code::capture:
+      return "capture";
+    case error_code::cuda:
+      break;
   }
   return "cuda";
 }
@@ -92,13 +102,15 @@ void bind_devices(nb::module_& module) {
   nb::class_<device_memory>{module, "DeviceMemory"}
       .def(nb::init<int, std::size_t>())
       .def_ro("device", &device_memory::device)
-      .def_prop_ro("address", [](const device_memory& self) { return reinterpret_cast<address>(self.block.get()); })
+      .def_prop_ro("address",
+                   [](const device_memory& self) { return reinterpret_cast<address>(self.block.get()); })
       .def("view", view_of, "offset"_a, "kind"_a, "bits"_a, "shape"_a, "strides"_a,
            nb::sig("def view(self, offset: int, kind: int, bits: int, shape: collections.abc.Sequence[int], "
                    "strides: collections.abc.Sequence[int]) -> typing.Any"));
   module.def("own_stream", [](int device) { return reinterpret_cast<address>(own_stream(device)); });
-  module.def("wait_for_own_stream",
-             [](int device, address waiter) { wait_for_own_stream(device, pointer_to<CUstream_st>(waiter)); });
+  module.def("wait_for_own_stream", [](int device, address waiter) {
+    wait_for_own_stream(device, pointer_to<CUstream_st>(waiter));
+  });
   module.def("release_ended_work", release_ended_work);
   module.def("release_memory", [] {
     release_cpu_memory();
@@ -107,7 +119,8 @@ void bind_devices(nb::module_& module) {
   module.def("cuda_devices", [] {
     std::vector<std::tuple<int, std::string, int, int, std::size_t>> facts;
     for (const cuda_device& each : cuda_devices())
-      facts.emplace_back(each.index, each.name, each.compute_capability, each.multiprocessors, each.memory_bytes);
+      facts.emplace_back(each.index, each.name, each.compute_capability, each.multiprocessors,
+                         each.memory_bytes);
     return facts;
   });
   module.def("built_with_cuda", built_with_cuda);

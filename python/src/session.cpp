@@ -69,7 +69,7 @@ void release_cpu_memory() { pool().idle.clear(); }
 
 session::session(int device, address stream)
     : worker_(device == cpu_device ? borrow_cpu_worker()
-                                      : borrow_gpu_worker(device, pointer_to<CUstream_st>(stream))) {}
+                                   : borrow_gpu_worker(device, pointer_to<CUstream_st>(stream))) {}
 
 void session::close(nb::object held) {
   if (worker_ != nullptr) std::exchange(worker_, nullptr)->give_back(std::move(held));

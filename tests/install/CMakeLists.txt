@@ -1,8 +1,10 @@
-# A project of its own, which knows muster only as an installed package. tools/check-install builds it.
+# A project of its own, which knows muster only as an installed package or by its git URL.
+# tools/check-install and test_fetch_content.py build it.
 cmake_minimum_required(VERSION 3.25)
 project(uses_muster LANGUAGES CXX)
 option(WITH_CUDA "Build the program that has device code, instead of the plain one" OFF)
 option(WITH_CHECK "Use only muster-check, on a program that knows nothing of muster" OFF)
+set(FETCH_FROM "" CACHE STRING "A git URL to fetch muster from, instead of finding it installed")
 enable_testing()
 
 if(WITH_CHECK)
@@ -16,7 +18,13 @@ if(WITH_CHECK)
   return()
 endif()
 
-find_package(muster 0.1 REQUIRED)
+if(FETCH_FROM)
+  include(FetchContent)
+  FetchContent_Declare(muster GIT_REPOSITORY ${FETCH_FROM} GIT_TAG main)
+  FetchContent_MakeAvailable(muster)
+else()
+  find_package(muster 0.1 REQUIRED)
+endif()
 
 if(WITH_CUDA)
   set(CMAKE_CUDA_ARCHITECTURES 75-virtual)

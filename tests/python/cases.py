@@ -51,7 +51,10 @@ LISTS = {
     "keep_strongest": ("image", lambda x, **room: muster.keep_strongest(muster.fast(x, **room), 5, **room)),
     "keep_per_cell": ("image", lambda x, **room: muster.keep_per_cell(muster.fast(x, **room), 16, **room)),
     "refine_corners": ("image", lambda x, **room: muster.refine_corners(x, muster.fast(x, **room), **room)),
-    "refine_peaks": ("floats", lambda x, **room: muster.refine_peaks(x, muster.local_maxima(x, 5, **room), **room)),
+    "refine_peaks": (
+        "floats",
+        lambda x, **room: muster.refine_peaks(x, muster.local_maxima(x, 5, **room), **room),
+    ),
     "hough_lines": ("edges", lambda x, **room: muster.hough_lines(x, 25, theta_step=0.1, **room)),
     "lines of points": (
         "edges",
@@ -89,7 +92,9 @@ OPERATIONS = LISTS | OTHERS
 
 def fields(result, library=NUMPY):
     """A result's arrays, on the host. Each must have been the library's own."""
-    names = FIELDS.get(type(result), []) + (["count", "incomplete"] if isinstance(result, muster.Items) else [])
+    names = FIELDS.get(type(result), []) + (
+        ["count", "incomplete"] if isinstance(result, muster.Items) else []
+    )
     arrays = {name: getattr(result, name) for name in names} or {"array": result}
     assert [name for name, array in arrays.items() if not library.owns(array)] == []
     return {name: library.get(array) for name, array in arrays.items()}

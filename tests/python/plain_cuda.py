@@ -147,4 +147,6 @@ def download(array):
     source = c_void_p(tensor.data + tensor.offset)
     cuda("MemcpyAsync", c_void_p(span.ctypes.data), source, c_size_t(span.nbytes), BY_ADDRESS, stream)
     cuda("StreamSynchronize", stream)
-    return np.lib.stride_tricks.as_strided(span, shape, [stride * dtype.itemsize for stride in strides]).copy()
+    return np.lib.stride_tricks.as_strided(
+        span, shape, [stride * dtype.itemsize for stride in strides]
+    ).copy()

@@ -24,7 +24,12 @@ MEMORY_LIMIT = 500_000_000
 
 @pytest.fixture(scope="module")
 def client():
-    settings = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": MEMORY_LIMIT, "dashboard_address": None}
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "memory_limit": MEMORY_LIMIT,
+        "dashboard_address": None,
+    }
     with LocalCluster(host="127.0.0.1", **settings) as cluster, Client(cluster) as connected:
         yield connected
 
@@ -61,7 +66,7 @@ def test_results_survive_a_killed_worker(client, tmp_path):
             map_frames(muster.find_corners, image.reshape(6, 100, 750), count=20),
         ]
 
-    results = dask.compute(*jobs(muster.dask, chunked, muster.dask.map_frames))
+    results = dask.delayed(jobs(muster.dask, chunked, muster.dask.map_frames)).compute()
     singles = jobs(muster, image, lambda operation, stack, **options: operation(stack, **options))
     for result, expected in zip(results, singles, strict=True):
         assert_same(result, expected)

@@ -35,18 +35,16 @@ def chunkings(draw):
     return cut(draw(st.integers(1, 70))), cut(draw(st.integers(1, 90)))
 
 
-def noise(chunks, seed):
-    """An image and a mask, plain and chunked. The mask is missing, plain, or chunked in its own way."""
-    random = np.random.default_rng(seed)
-    image = random.integers(0, 256, [sum(sizes) for sizes in chunks], np.uint8)
-    mask = None if seed % 3 == 0 else random.random(image.shape) < 0.7
-    return image, mask, da.from_array(image, chunks), da.from_array(mask, 37) if seed % 3 == 1 else mask
-
-
 def check(name, chunks, seed, *options, prepare=lambda image: image, **keywords):
-    image, mask, chunked, chunked_mask = noise(chunks, seed)
-    expected = getattr(muster, name)(prepare(image), *options, mask=mask, **keywords)
-    lazy = getattr(muster.dask, name)(prepare(chunked), *options, mask=chunked_mask, **keywords)
+    """On noise. The mask is missing, plain, or chunked in its own way."""
+    random = np.random.default_rng(seed)
+    image = prepare(random.integers(0, 256, [sum(sizes) for sizes in chunks], np.uint8))
+    mask = None if seed % 3 == 0 else random.random(image.shape[:2]) < 0.7
+    expected = getattr(muster, name)(image, *options, mask=mask, **keywords)
+
+    chunked = da.from_array(image, (*chunks, 1)[: image.ndim])
+    chunked_mask = da.from_array(mask, 37) if seed % 3 == 1 else mask
+    lazy = getattr(muster.dask, name)(chunked, *options, mask=chunked_mask, **keywords)
     if isinstance(expected, np.ndarray):
         assert (lazy.shape, lazy.dtype) == (expected.shape, expected.dtype)
     assert_same(lazy.compute(), expected)
@@ -62,7 +60,7 @@ def test_histograms(chunks, seed):
     check("histogram", chunks, seed)
     check("histogram", chunks, seed, 9, (2, 11), prepare=with_nodata)
     check("histogram", chunks, seed, [3, 9, 200], prepare=lambda image: np.stack([image, image // 2], -1))
-    check("histogram", chunks, 0, prepare=lambda image: image[0])
+    check("histogram", chunks, 0, prepare=lambda image: image[:, 0])
 
 
 @few
@@ -124,7 +122,9 @@ def test_chunks_on_a_gpu_stay_there():
     for name in "histogram", "points", "fast", "hough_lines":
         assert_same(getattr(muster.dask, name)(chunked).compute(), getattr(muster, name)(image), library)
     shadows = muster.dask.cast_shadows(chunked.astype("float32"), 250, 9, max_distance=20)
-    assert_same(shadows.compute(), muster.cast_shadows(image.astype("float32"), 250, 9, max_distance=20), library)
+    assert_same(
+        shadows.compute(), muster.cast_shadows(image.astype("float32"), 250, 9, max_distance=20), library
+    )
     stack = da.from_array(library.put(STACK["image"]), (2, -1, -1), asarray=False)
     for operation in muster.fast, muster.canny, muster.histogram:
         assert_same(muster.dask.map_frames(operation, stack).compute(), operation(STACK["image"]), library)

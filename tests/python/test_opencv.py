@@ -52,7 +52,9 @@ def test_canny(image, low, high, norm):
 @given(images(), st.integers(0, 30), st.sampled_from([0.5, 1, 2, 3.7]), st.floats(0.01, 0.5), st.floats(0, 1))
 def test_lines(image, votes, rho_step, theta_step, share):
     edges = muster.canny(image)
-    thetas = {"min_theta": 0, "max_theta": np.pi} if share < 0.5 else {"min_theta": 0.3, "max_theta": 3 * share}
+    thetas = (
+        {"min_theta": 0, "max_theta": np.pi} if share < 0.5 else {"min_theta": 0.3, "max_theta": 3 * share}
+    )
     expected = cv2.HoughLinesWithAccumulator(edges, rho_step, theta_step, votes, **thetas)
     found = muster.hough_lines(edges, votes, rho_step=rho_step, theta_step=theta_step, **thetas)
     rows = np.stack([found.rho, found.theta, found.votes], 1)
@@ -88,7 +90,9 @@ def test_corner_response(image, window, aperture, k):
 def test_corners():
     image = scene()
     for measure in "shi_tomasi", "harris":
-        expected = cv2.goodFeaturesToTrack(image, 12, 0.05, 6, blockSize=5, useHarrisDetector=measure == "harris")
+        expected = cv2.goodFeaturesToTrack(
+            image, 12, 0.05, 6, blockSize=5, useHarrisDetector=measure == "harris"
+        )
         found = muster.find_corners(image, 12, 0.05, 6, window=5, measure=measure)
         assert_array_equal(found.xy, expected.reshape(-1, 2))
 
@@ -109,7 +113,9 @@ def test_selection(image, dtype, above, below, seed):
     image, mask = image.astype(dtype), mask_for(image, seed)
     exact = image.astype(np.float64)
     passes = (exact != 0) if above is None and below is None else np.ones(image.shape, bool)
-    passes &= (above is None or exact > above) & (below is None or exact < below) & (mask is None or mask != 0)
+    passes &= (
+        (above is None or exact > above) & (below is None or exact < below) & (mask is None or mask != 0)
+    )
     test = {"above": above, "below": below, "mask": mask}
     assert_array_equal(muster.points(image, **test).xy, np.argwhere(passes)[:, ::-1])
     assert_array_equal(muster.select(image, **test).values, image[passes], strict=True)
@@ -121,13 +127,17 @@ def test_selection(image, dtype, above, below, seed):
 def test_histograms(image, dtype, bins, low, step, by_edges):
     samples = image.astype(dtype).ravel()
     edges = low + step * np.arange(bins + 1)
-    found = muster.histogram(samples, edges) if by_edges else muster.histogram(samples, bins, (low, edges[-1]))
+    found = (
+        muster.histogram(samples, edges) if by_edges else muster.histogram(samples, bins, (low, edges[-1]))
+    )
     places = np.bincount(np.searchsorted(edges, samples, "right"), minlength=bins + 2)
     assert [found.below, *found.counts, found.above, found.nan] == [*places, 0]
     assert_array_equal(found.edges, edges)
 
 
-@given(images(), st.sampled_from(["uint8", "int8", "uint16", "int16"]), st.lists(st.integers(0, 100), max_size=4))
+@given(
+    images(), st.sampled_from(["uint8", "int8", "uint16", "int16"]), st.lists(st.integers(0, 100), max_size=4)
+)
 def test_percentiles(image, dtype, percents):
     frames = np.stack([image.astype(dtype), image.astype(dtype) // 3]).repeat(5, 2)
     ranks = [max(-(-percent * frames[0].size // 100), 1) for percent in percents]

@@ -51,7 +51,9 @@ def test_refinement():
     hill = -((x - 20.25) ** 2 + (y - 9.75) ** 2).astype(np.float32)
     assert_allclose(muster.refine_peaks(hill, muster.local_maxima(hill)).xy, [[20.25, 9.75]], atol=1e-4)
     board = muster.gaussian_blur(((x < 20) ^ (y < 15)) * np.uint8(255), 1)
-    assert_allclose(muster.refine_corners(board, muster.Keypoints(np.array([[21, 13]]))).xy, [[19.5, 14.5]], atol=0.05)
+    assert_allclose(
+        muster.refine_corners(board, muster.Keypoints(np.array([[21, 13]]))).xy, [[19.5, 14.5]], atol=0.05
+    )
 
 
 @pytest.mark.parametrize("method", ["sweep", "march"])
@@ -60,7 +62,9 @@ def test_shadows_of_a_wall(method):
     heights[:, 9:11] = 21
     heights[2, 0] = np.nan
     shadows = muster.cast_shadows(heights, 270, 45, cell_size=(2, 7), method=method)
-    assert shadows[2].tolist() == [muster.NODATA] + [muster.LIT] * 10 + [muster.SHADOW] * 10 + [muster.LIT] * 9
+    assert (
+        shadows[2].tolist() == [muster.NODATA] + [muster.LIT] * 10 + [muster.SHADOW] * 10 + [muster.LIT] * 9
+    )
     hours = muster.sun_hours(heights, [270, 90], 45, [2, 0.5], cell_size=(2, 7), method=method)
     assert_array_equal(hours[2, [0, 5, 15, 25]], [np.nan, 2, 0.5, 2.5])
 

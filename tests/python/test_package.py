@@ -19,7 +19,9 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def python(*arguments, **settings):
-    result = subprocess.run([sys.executable, "-B", *arguments], text=True, capture_output=True, timeout=200, **settings)
+    result = subprocess.run(
+        [sys.executable, "-B", *arguments], text=True, capture_output=True, timeout=200, **settings
+    )
     assert result.returncode == 0, result.stdout + result.stderr
     return result
 

@@ -92,7 +92,9 @@ def warmed(gpu, operation):
 
 
 def chain(image):
-    return muster.hough_lines(muster.canny(image), 25, count=50, capacity=50), muster.fast(image, capacity=ROOM)
+    return muster.hough_lines(muster.canny(image), 25, count=50, capacity=50), muster.fast(
+        image, capacity=ROOM
+    )
 
 
 def assert_chain(results, image, library):

@@ -199,7 +199,8 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream_handle) 
     gpu.streams.launch(*chosen, executable);
     // A launch keeps the graph's user objects until it ends, even if the graph is destroyed first.
     if (auto kept = executable.nodes.all_user_references(); !kept.empty())
-      gpu.streams.submit(*chosen, {call_host{[kept = std::move(kept)](cudaError_t) mutable { kept.clear(); }}});
+      gpu.streams.submit(*chosen,
+                         {call_host{[kept = std::move(kept)](cudaError_t) mutable { kept.clear(); }}});
   });
 }
 
