@@ -97,14 +97,16 @@ def flags_of(files: list[Path], build: Path) -> Iterator[tuple[Path, tuple[str, 
     toolkit = (
         cuda_toolkit(build) if any(Path(command[0]).name == "nvcc" for command in compiled.values()) else None
     )
-    # Some files aren't in every build: without_cuda.cpp, and the project in tests/install.
+    # Some files aren't in every build: each without_cuda.cpp, and the project in tests/install.
+    folder_commands = {file.parent: command for file, command in compiled.items() if file.suffix == ".cpp"}
     library_command = compiled[ROOT / "src/core/call.cpp"]
 
     for file in files:
-        flags = [*CXX_FLAGS, *preprocessor_flags(compiled.get(file, library_command))]
+        command = compiled.get(file) or folder_commands.get(file.parent, library_command)
+        flags = [*CXX_FLAGS, *preprocessor_flags(command)]
         if file.suffix == ".cu" and toolkit:
             flags += [*CUDA_FLAGS, f"--cuda-path={toolkit}", f"-isystem{toolkit / 'include/cccl'}"]
-        elif file.suffix == ".cu" and file not in compiled:
+        elif file not in compiled and (file.suffix == ".cu" or file.name.startswith("gpu_")):
             print(f"clang-tidy skips {file.relative_to(ROOT)}: this build has no CUDA")
             continue
         else:

@@ -41,5 +41,7 @@ def measure_on_cpu(threads: int) -> None:
             partial(muster.hough_lines, edges, votes),
             partial(cv2.HoughLines, edges, 1, np.pi / 180, votes),
         )
-        np.testing.assert_array_equal(np.stack([lines().rho, lines().theta], 1), peer().reshape(-1, 2))
+        np.testing.assert_array_equal(
+            np.stack([lines().rho, lines().theta], 1), np.asarray(peer()).reshape(-1, 2)
+        )
         compare(f"lines, {name}", lines, "cv2.HoughLines", peer, 3)

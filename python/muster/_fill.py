@@ -25,7 +25,7 @@ def fill(
     options: Mapping[str, object],
     dtype: str | None = None,
 ) -> Kind:
-    """`guess` is a count that few frames should pass. If one does, the operation runs again with more room."""
+    """`guess` is a count that few frames should pass. If one does, the operation runs again."""
     dtype = dtype or kind._dtype
     size = kind._columns * ITEM_BYTES[dtype]
     frames = frames_in(batch) if batch else 1

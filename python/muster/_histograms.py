@@ -143,7 +143,7 @@ def percentiles(
 
 
 def otsu(source: Array | Histogram, *, mask: Array | None = None) -> Array:
-    """Otsu's level of each frame, as float64, without waiting. Pass it as `above=` to `threshold` or `points`.
+    """Otsu's level of each frame, as float64, without waiting. Pass it as `above=` to `threshold`.
 
     It gives the greatest variance between the samples at or below it and the rest, as in cv2.threshold.
 

@@ -205,7 +205,7 @@ def hough_circles(
         min_score: The least share of a circle's outline that has an edge.
         tolerance: How far out of round a circle may be, as a share of its radius, up to 0.15.
         line_width: Opposite edges up to this far apart are the two sides of one drawn line.
-        min_distance: Drops a circle whose centre is this close to a stronger one's, unless they are concentric.
+        min_distance: Drops a circle whose centre is this close to a stronger one's, if not concentric.
         count: How many to keep in each frame, of those that `min_distance` leaves.
         mask: The pixels whose edges count.
         capacity: Returns a padded list of this many rows for each frame, and doesn't wait.

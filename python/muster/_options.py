@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from muster._errors import failure, invalid, wrong_type
 
-
 INTEGERS = (int, np.integer)
 
 

@@ -64,7 +64,7 @@ def histogram(
 def _found_in(
     find: Callable[..., muster.Items], data: Array, mask: Array | None, box: tuple[int, ...]
 ) -> Array:
-    """A chunk's items, as rows that start with x and y in the whole image. Those in its margins are left out."""
+    """A chunk's items, as rows that start with x and y in the whole image. Its margins' are left out."""
     left, top, right, bottom, origin_x, origin_y = box
     rows = find(data, mask=mask)._rows().copy()
     rows[:, 0] += origin_x
@@ -108,7 +108,7 @@ def _check_sides(grid: Grid, most: int) -> None:
 def points(
     image: da.Array, *, above: float | None = None, below: float | None = None, mask: Array | None = None
 ) -> Delayed:
-    """`muster.points` of an image of shape (height, width). The list itself must fit in one worker's memory."""
+    """`muster.points` of an image of shape (height, width). The list must fit in one worker's memory."""
     with named("points"):
         grid = Grid.over(image, mask)
         _check_sides(grid, 2**31 - 1)
@@ -118,7 +118,7 @@ def points(
 def fast(
     image: da.Array, threshold: int = 20, *, suppress: bool = True, mask: Array | None = None
 ) -> Delayed:
-    """`muster.fast` of an image of shape (height, width). The list itself must fit in one worker's memory."""
+    """`muster.fast` of an image of shape (height, width). The list must fit in one worker's memory."""
     with named("fast"):
         grid = Grid.over(image, mask).with_margins([(FAST_REACH, FAST_REACH)] * 2)
         _check_sides(grid, _native.MAX_KEYPOINT_SIDE)
@@ -139,7 +139,12 @@ def hough_accumulate(
     mask: Array | None = None,
 ) -> Delayed:
     """`muster.hough_accumulate` of an image of shape (height, width). Each task makes a whole accumulator."""
-    options = {"rho_step": rho_step, "theta_step": theta_step, "min_theta": min_theta, "max_theta": max_theta}
+    options: dict[str, Any] = {
+        "rho_step": rho_step,
+        "theta_step": theta_step,
+        "min_theta": min_theta,
+        "max_theta": max_theta,
+    }
     with named("hough_accumulate"):
         grid = Grid.over(edges, mask)
         height, width = grid.array.shape
@@ -230,6 +235,6 @@ def sun_hours(
     mask: Array | None = None,
 ) -> da.Array:
     """`muster.sun_hours` of a map of shape (height, width), in the way of `cast_shadows`."""
-    suns = {"azimuths": azimuths, "altitudes": altitudes, "weights": weights}
+    suns: dict[str, Any] = {"azimuths": azimuths, "altitudes": altitudes, "weights": weights}
     shade = partial(muster.sun_hours, **suns, cell_size=cell_size, max_distance=max_distance)
     return _shade("sun_hours", shade, heights, mask, azimuths)

@@ -2,7 +2,6 @@ import shutil
 import sys
 
 import pytest
-
 from outside import ROOT, run
 
 

@@ -3,7 +3,6 @@
 import sys
 
 import pytest
-
 from outside import ROOT, attempt, run
 
 MAIN_JOB = """

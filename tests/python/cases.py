@@ -1,9 +1,9 @@
 """A call of every operation, and how results are compared."""
 
 import numpy as np
+from libraries import NUMPY
 
 import muster
-from libraries import NUMPY
 
 FIELDS = {
     muster.Points: ["xy"],

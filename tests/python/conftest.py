@@ -1,7 +1,6 @@
+import libraries
 import pytest
 from hypothesis import HealthCheck, settings
-
-import libraries
 
 settings.register_profile(
     "muster", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

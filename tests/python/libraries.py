@@ -1,4 +1,4 @@
-"""The array libraries that the tests run on. One that is missing, or has no GPU, skips its tests and says so."""
+"""The array libraries that the tests run on. One that is missing, or has no GPU, skips its tests."""
 
 import importlib
 import os
@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import plain_cuda
 import pytest
 
 import muster
-import plain_cuda
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 

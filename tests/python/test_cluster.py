@@ -10,11 +10,11 @@ import dask
 import dask.array as da
 import numpy as np
 import pytest
+from cases import assert_same
 from distributed import Client, LocalCluster
 
 import muster
 import muster.dask
-from cases import assert_same
 
 # The workers can't import this file.
 cloudpickle.register_pickle_by_value(sys.modules[__name__])

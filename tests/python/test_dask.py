@@ -4,15 +4,15 @@ from functools import partial
 
 import dask
 import dask.array as da
+import libraries
 import numpy as np
 import pytest
+from cases import OPERATIONS, assert_same, inputs, scene
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import libraries
 import muster
 import muster.dask
-from cases import OPERATIONS, assert_same, inputs, scene
 
 few = settings(max_examples=25)
 seeds = st.integers(0, 999)

@@ -6,9 +6,9 @@ import pickle
 import dask.array as da
 import numpy as np
 import pytest
+from cases import inputs, scene
 
 import muster
-from cases import inputs, scene
 
 GIVEN = inputs(scene())
 IMAGE = GIVEN["image"]

@@ -4,12 +4,12 @@ import gc
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
+import libraries
 import numpy as np
 import pytest
-
-import libraries
-import muster
 from cases import LISTS, OPERATIONS, assert_same, fields, inputs, scene
+
+import muster
 
 FRAME = inputs(scene())
 BATCH = inputs(np.stack([scene(seed=seed) for seed in range(4)]).reshape(2, 2, 60, 76))

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from cases import assert_same, scene
 
 import muster
-from cases import assert_same, scene
 
 FRAMES = np.zeros((3, 4, 6), np.uint8)
 FRAMES[0, 1, 2:5] = FRAMES[2, 3, 0] = 1

@@ -2,12 +2,12 @@
 
 import cv2
 import numpy as np
+from cases import scene
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import muster
-from cases import scene
 
 
 @st.composite

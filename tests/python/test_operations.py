@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from cases import assert_same, scene
 from numpy.testing import assert_allclose, assert_array_equal
 
 import muster
-from cases import assert_same, scene
 
 
 def test_circles():

@@ -1,18 +1,18 @@
-"""Order, lifetimes and graphs with no array library. Under muster-check, a missing order is a reported race."""
+"""Order, lifetimes and graphs with no array library. Under muster-check, a missing order is a race."""
 
 import ctypes
 import gc
 import time
 import weakref
 
-import pytest
-
 import libraries
-import muster
 import plain_cuda
+import pytest
 from cases import assert_same, scene
-from muster._other_places import DeviceGuest
 from plain_cuda import cuda
+
+import muster
+from muster._other_places import DeviceGuest
 
 IMAGE, OTHER = scene(), scene(seed=3)
 RELAXED = 2

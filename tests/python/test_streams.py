@@ -5,12 +5,12 @@ import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import libraries
 import numpy as np
 import pytest
-
-import libraries
-import muster
 from cases import LISTS, OPERATIONS, assert_same, inputs, scene
+
+import muster
 
 SLOW_CYCLES = 400_000_000  # about a quarter of a second
 IMAGE = scene(600, 800)
@@ -81,7 +81,7 @@ def gpu(request):
 
 
 def warmed(gpu, operation):
-    """An array that still holds the wrong image, the right one, and a side stream on which nothing is cold."""
+    """An array that still holds the wrong image, the right one, and a warm side stream."""
     late, right, side = gpu.library.put(OTHER), gpu.library.put(IMAGE), gpu.new_stream()
     gpu.synchronize()
     with gpu.use(side):
