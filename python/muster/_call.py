@@ -59,10 +59,11 @@ class Stored:
 class Call:
     """Used in a `with` statement. It runs where `first` lives, and an Error that leaves it gains its name."""
 
-    __slots__ = ("held", "operation", "place", "session", "stream")
+    __slots__ = ("first", "held", "operation", "place", "session", "stream")
 
     def __init__(self, operation: str, first: Array | Stored) -> None:
         self.operation = operation
+        self.first = first
         self.held: list[object] = []  # until the GPU has done with them
         try:
             self.place = place = first._place if isinstance(first, Stored) else place_of(first)
@@ -92,7 +93,7 @@ class Call:
 
     def read(self, name: str, array: Array) -> _native.Array:
         try:
-            place = place_of(array)
+            place = self.place if array is self.first and not isinstance(array, Stored) else place_of(array)
             if place is not self.place:
                 self.check_device("it", place)
             seen = place.read(array, self.stream)

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from muster import _native
 from muster._call import Call, Stored, frames_in
 from muster._errors import invalid, wrong_type
-from muster._places import Array, Shape
+from muster._places import Array, Columns, Shape
 
 EXTRA_WORDS = 4
-BELOW, ABOVE, NAN, INCOMPLETE = range(-EXTRA_WORDS, 0)
+BELOW, ABOVE, NAN, INCOMPLETE = range(EXTRA_WORDS)
 
 # The address, the bins, the channels and the number of frames.
 CountsPlace: TypeAlias = tuple[int, int, int, int]
@@ -58,16 +58,16 @@ class Counts(Stored):
     @property
     def counts(self) -> Array:
         """int64, with the batch's axes, then any channels or angles, and then the bins."""
-        return self._words()[..., :BELOW]
+        return self._field(range(self._bins))
 
     def __repr__(self) -> str:
         return (
             f"<muster.{type(self).__name__}: counts of shape {(*self._batch, *self._channels, self._bins)}>"
         )
 
-    def _words(self) -> Array:
+    def _field(self, columns: Columns) -> Array:
         shape = (*self._batch, *self._channels, self._bins + EXTRA_WORDS)
-        return self._place.view(self._storage, 0, "int64", shape)
+        return self._place.field(self._storage, 0, "int64", shape, columns)
 
     def _size(self) -> int:
         return 8 * math.prod(self._batch) * math.prod(self._channels) * (self._bins + EXTRA_WORDS)
@@ -112,17 +112,17 @@ class Histogram(Counts):
     @property
     def below(self) -> Array:
         """The samples before the first bin, for each frame and channel."""
-        return self._words()[..., BELOW]
+        return self._field(self._bins + BELOW)
 
     @property
     def above(self) -> Array:
         """The samples at or past the last edge."""
-        return self._words()[..., ABOVE]
+        return self._field(self._bins + ABOVE)
 
     @property
     def nan(self) -> Array:
         """The samples that are NaN."""
-        return self._words()[..., NAN]
+        return self._field(self._bins + NAN)
 
     @property
     def edges(self) -> NDArray[np.float64]:
@@ -152,8 +152,9 @@ class Accumulator(Counts):
     def incomplete(self) -> Array:
         """1 for each frame whose points had lost items or lay outside the image, and otherwise 0."""
         frame_words = self._channels[0] * (self._bins + EXTRA_WORDS)
-        frames = self._place.view(self._storage, 0, "int64", (*self._batch, frame_words))
-        return frames[..., self._bins + EXTRA_WORDS + INCOMPLETE]
+        return self._place.field(
+            self._storage, 0, "int64", (*self._batch, frame_words), self._bins + INCOMPLETE
+        )
 
 
 Kind = TypeVar("Kind", bound=Counts)

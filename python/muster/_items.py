@@ -21,7 +21,7 @@ class Points(Items):
     @property
     def xy(self) -> Array:
         """int32, with a last axis of x and y."""
-        return self._rows()
+        return self._field(range(2))
 
 
 class Keypoints(Items):
@@ -43,12 +43,12 @@ class Keypoints(Items):
     @property
     def xy(self) -> Array:
         """float32, with a last axis of x and y. Pixel centres are at whole numbers."""
-        return self._rows()[..., :2]
+        return self._field(range(2))
 
     @property
     def score(self) -> Array:
         """float32. Higher is stronger."""
-        return self._rows()[..., 2]
+        return self._field(2)
 
 
 class Values(Items):
@@ -57,7 +57,7 @@ class Values(Items):
     @property
     def values(self) -> Array:
         """Of the input's type."""
-        return self._rows()[..., 0]
+        return self._field(0)
 
 
 class Indices(Items):
@@ -68,7 +68,7 @@ class Indices(Items):
     @property
     def indices(self) -> Array:
         """int64. In an image, y * width + x."""
-        return self._rows()[..., 0]
+        return self._field(0)
 
 
 class Lines(Items):
@@ -79,17 +79,17 @@ class Lines(Items):
     @property
     def rho(self) -> Array:
         """float32, in pixels."""
-        return self._rows()[..., 0]
+        return self._field(0)
 
     @property
     def theta(self) -> Array:
         """float32, in radians."""
-        return self._rows()[..., 1]
+        return self._field(1)
 
     @property
     def votes(self) -> Array:
         """int64."""
-        return self._rows("int64")[..., 1]
+        return self._field(1, "int64")
 
 
 class Segments(Items):
@@ -100,12 +100,12 @@ class Segments(Items):
     @property
     def xyxy(self) -> Array:
         """int32, with a last axis of x1, y1, x2 and y2. The first end is the earlier in raster order."""
-        return self._rows()[..., :4]
+        return self._field(range(4))
 
     @property
     def votes(self) -> Array:
         """int32: the edge pixels along each."""
-        return self._rows()[..., 4]
+        return self._field(4)
 
 
 class Circles(Items):
@@ -116,14 +116,14 @@ class Circles(Items):
     @property
     def xy(self) -> Array:
         """float32, with a last axis of the centre's x and y."""
-        return self._rows()[..., :2]
+        return self._field(range(2))
 
     @property
     def radius(self) -> Array:
         """float32, in pixels."""
-        return self._rows()[..., 2]
+        return self._field(2)
 
     @property
     def score(self) -> Array:
         """float32: the share of the outline that has an edge facing the centre, from 0 to 1."""
-        return self._rows()[..., 3]
+        return self._field(3)

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 from muster import _native
 from muster._call import Call, Stored, frames_in
 from muster._errors import failure, invalid, wrong_type
-from muster._places import ITEM_BYTES, Array, Shape
+from muster._places import ITEM_BYTES, Array, Columns, Shape
 
 STATE_BYTES = 16
 ALIGNMENT = 256  # JAX copies an array that starts anywhere else
@@ -47,12 +47,12 @@ class Items(Stored):
     @property
     def count(self) -> Array:
         """How many items each frame had, even if that is past the capacity. It has the batch's shape."""
-        return self._place.view(self._storage, 0, "int64", (*self._batch, 2))[..., 0]
+        return self._place.field(self._storage, 0, "int64", (*self._batch, 2), 0)
 
     @property
     def incomplete(self) -> Array:
         """1 for each frame that was made from a list that had lost items, and otherwise 0."""
-        return self._place.view(self._storage, 0, "int64", (*self._batch, 2))[..., 1]
+        return self._place.field(self._storage, 0, "int64", (*self._batch, 2), 1)
 
     def trim(self, *, partial: bool = False) -> Self:
         """Waits, and returns the list without its padding.
@@ -94,12 +94,12 @@ class Items(Stored):
     def _item_bytes(self) -> int:
         return self._columns * ITEM_BYTES[self._dtype]
 
-    def _rows(self, dtype: str | None = None) -> Array:
-        """The items, with a last axis of as many numbers of that type as each holds."""
+    def _field(self, columns: Columns, dtype: str | None = None) -> Array:
+        """Those columns of the items, each seen as a row of numbers of that type."""
         dtype = dtype or self._dtype
-        rows = (len(self),) if self._capacity is None else (*self._batch, self._capacity)
+        rows = (sum(self._stored),) if self._capacity is None else (*self._batch, self._capacity)
         shape = (*rows, self._item_bytes() // ITEM_BYTES[dtype])
-        return self._place.view(self._storage, items_offset(math.prod(self._batch)), dtype, shape)
+        return self._place.field(self._storage, items_offset(math.prod(self._batch)), dtype, shape, columns)
 
     def _gather(self, call: Call, shape: Shape, fields: Sequence[tuple[_native.Array, int]]) -> None:
         """Makes this a trimmed list of packed fields, each so many columns wide. `shape` is (..., items)."""

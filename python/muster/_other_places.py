@@ -6,14 +6,27 @@ a stream of muster's, and DLPack orders it after the producer's and before the c
 
 import importlib
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from muster import _native
 from muster._errors import failure, invalid, wrong_type
-from muster._places import CPU, ITEM_BYTES, LEGACY_STREAM, NO_STREAM, Array, NumPyPlace, Place, Shape
+from muster._places import (
+    CPU,
+    ITEM_BYTES,
+    LEGACY_STREAM,
+    NO_STREAM,
+    Array,
+    Columns,
+    NumPyPlace,
+    Place,
+    Shape,
+    geometry,
+    packed_strides,
+    pick,
+)
 
 DLPACK_CUDA = 2
 DLPACK_KINDS = {"i": 0, "u": 1, "f": 2, "b": 6}
@@ -24,24 +37,10 @@ class DeviceArray:
     """A result on a GPU, for a library that has no from_dlpack. Any DLPack consumer can take it."""
 
     memory: _native.DeviceMemory
-    offset: int
     dtype: str
     shape: Shape
     strides: Shape  # in items
-
-    @staticmethod
-    def over(memory: _native.DeviceMemory, offset: int, dtype: str, shape: Shape) -> "DeviceArray":
-        strides = tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
-        return DeviceArray(memory, offset, dtype, shape, strides)
-
-    def __getitem__(self, key: tuple[Any, int | slice]) -> "DeviceArray":
-        """Only [..., columns], which is how a result's fields are cut out."""
-        columns = range(self.shape[-1])[key[1]]
-        first = columns if isinstance(columns, int) else columns.start
-        part = replace(self, offset=self.offset + first * ITEM_BYTES[self.dtype])
-        if isinstance(columns, int):
-            return replace(part, shape=self.shape[:-1], strides=self.strides[:-1])
-        return replace(part, shape=(*self.shape[:-1], len(columns)))
+    first: int = 0
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return DLPACK_CUDA, self.memory.device
@@ -51,7 +50,11 @@ class DeviceArray:
             _native.wait_for_own_stream(self.memory.device, stream or LEGACY_STREAM)
         dtype = np.dtype(self.dtype)
         view = self.memory.view(
-            self.offset, DLPACK_KINDS[dtype.kind], 8 * dtype.itemsize, self.shape, self.strides
+            self.first * dtype.itemsize,
+            DLPACK_KINDS[dtype.kind],
+            8 * dtype.itemsize,
+            self.shape,
+            self.strides,
         )
         return view.__dlpack__(**request)
 
@@ -108,10 +111,14 @@ class DeviceGuest(Guest):
 
     def empty(self, shape: Shape, dtype: str) -> DeviceArray:
         size = max(math.prod(shape) * ITEM_BYTES[dtype], 1)
-        return DeviceArray.over(_native.DeviceMemory(self.device, size), 0, dtype, shape)
+        return DeviceArray(_native.DeviceMemory(self.device, size), dtype, shape, packed_strides(shape))
 
     def address(self, storage: DeviceArray) -> int:
         return storage.memory.address
 
-    def view(self, storage: DeviceArray, offset: int, dtype: str, shape: Shape) -> Array:
-        return self.publish(DeviceArray.over(storage.memory, offset, dtype, shape))
+    def field(self, storage: DeviceArray, offset: int, dtype: str, shape: Shape, columns: Columns) -> Array:
+        if self.library is None:
+            return DeviceArray(storage.memory, dtype, *geometry(offset, dtype, shape, columns))
+        # JAX takes only packed arrays.
+        rows = DeviceArray(storage.memory, dtype, *geometry(offset, dtype, shape, range(shape[-1])))
+        return pick(self.publish(rows), shape, columns)

@@ -5,6 +5,7 @@ No library but NumPy is imported here before one of its arrays has come in.
 
 import math
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,7 +18,14 @@ Array: TypeAlias = Any
 
 Shape: TypeAlias = tuple[int, ...]
 
+Columns: TypeAlias = int | range
+"""One place on the last axis, which drops that axis, or a run of them."""
+
 CPU = -1
+
+# DLPack's names for CUDA's default stream, and for a consumer that needs no ordering.
+LEGACY_STREAM = 1
+NO_STREAM = -1
 
 ITEM_BYTES = {
     name: np.dtype(name).itemsize
@@ -27,6 +35,26 @@ ITEM_BYTES = {
 
 def describe(device: int) -> str:
     return "the CPU" if device == CPU else f"GPU {device}"
+
+
+def pick(rows: Array, shape: Shape, columns: Columns) -> Array:
+    if isinstance(columns, int):
+        return rows[..., columns]
+    return rows if len(columns) == shape[-1] else rows[..., columns.start : columns.stop]
+
+
+@lru_cache
+def geometry(offset: int, dtype: str, shape: Shape, columns: Columns) -> tuple[Shape, Shape, int]:
+    """The shape of a field, its strides and its offset, both in items."""
+    strides = packed_strides(shape)
+    first = offset // ITEM_BYTES[dtype]
+    if isinstance(columns, int):
+        return shape[:-1], strides[:-1], first + columns
+    return (*shape[:-1], len(columns)), strides, first + columns.start
+
+
+def packed_strides(shape: Shape) -> Shape:
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 class Place(ABC):
@@ -58,14 +86,11 @@ class Place(ABC):
         """The user's array over storage whose writing has been enqueued."""
         return storage
 
-    def view(self, storage: Any, offset: int, dtype: str, shape: Shape) -> Array:
-        """The same for a part of one-dimensional storage, from `offset` bytes on."""
+    def field(self, storage: Any, offset: int, dtype: str, shape: Shape, columns: Columns) -> Array:
+        """The same for `rows[..., columns]`, where the rows start `offset` bytes into 64-bit words."""
         first = offset // ITEM_BYTES[dtype]
-        return self.publish(storage.view(self.dtype(dtype))[first : first + math.prod(shape)].reshape(shape))
-
-    def dtype(self, name: str) -> Any:
-        """The storage's own name for a type."""
-        return name
+        rows = self.publish(storage.view(dtype)[first : first + math.prod(shape)].reshape(shape))
+        return pick(rows, shape, columns)
 
     def cast_advice(self, name: str, dtype: str) -> str:
         return f"{name}.astype('{dtype}')"
@@ -94,10 +119,12 @@ class TorchPlace(Place):
         import torch
 
         self.device = device.index if device.type == "cuda" else CPU
-        self._torch_device = device
-        self._empty = torch.empty
         self._export = torch.utils.dlpack.to_dlpack
         self._dtypes = {name: getattr(torch, name) for name in ITEM_BYTES if hasattr(torch, name)}
+        # new_empty has less to parse than torch.empty, and takes half the time.
+        self._new = {
+            name: torch.empty(0, dtype=each, device=device).new_empty for name, each in self._dtypes.items()
+        }
         # The public current_stream() builds a Stream, which takes longer than a kernel's launch.
         self._raw_stream = torch._C._cuda_getCurrentRawStream if self.device != CPU else lambda _: 0
 
@@ -106,7 +133,7 @@ class TorchPlace(Place):
         return stream
 
     def read(self, array: Array, stream: int) -> _native.Array:
-        if stream != self._raw_stream(self.device) and self.device != CPU:
+        if stream != self._raw_stream(self.device):
             return _native.Array(array.detach().__dlpack__(stream=stream or LEGACY_STREAM))
         return _native.Array(self._export(array))
 
@@ -114,14 +141,15 @@ class TorchPlace(Place):
         return array.detach().to(self._dtypes[dtype] if dtype else array.dtype).contiguous()
 
     def empty(self, shape: Shape, dtype: str) -> Any:
-        return self._empty(shape, dtype=self._dtypes[dtype], device=self._torch_device)
+        return self._new[dtype](*shape) if shape else self._new[dtype](())
 
     def address(self, storage: Any) -> int:
         address: int = storage.data_ptr()
         return address
 
-    def dtype(self, name: str) -> Any:
-        return self._dtypes[name]
+    def field(self, storage: Any, offset: int, dtype: str, shape: Shape, columns: Columns) -> Array:
+        typed = storage if dtype == "int64" else storage.view(self._dtypes[dtype])
+        return typed.as_strided(*geometry(offset, dtype, shape, columns))
 
     def cast_advice(self, name: str, dtype: str) -> str:
         return f"{name}.to(torch.{dtype})"
@@ -147,14 +175,11 @@ class CuPyPlace(Place):
             return self._cupy.asarray(array, dtype, order="C")
 
     def empty(self, shape: Shape, dtype: str) -> Any:
+        if self._cupy.cuda.runtime.getDevice() == self.device:
+            return self._cupy.ndarray(shape, dtype)
         with self._cupy.cuda.Device(self.device):
-            return self._cupy.empty(shape, dtype)
+            return self._cupy.ndarray(shape, dtype)
 
     def address(self, storage: Any) -> int:
         address: int = storage.data.ptr
         return address
-
-
-# DLPack's names for CUDA's default stream, and for a consumer that needs no ordering.
-LEGACY_STREAM = 1
-NO_STREAM = -1

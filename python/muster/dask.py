@@ -66,7 +66,8 @@ def _found_in(
 ) -> Array:
     """A chunk's items, as rows that start with x and y in the whole image. Its margins' are left out."""
     left, top, right, bottom, origin_x, origin_y = box
-    rows = find(data, mask=mask)._rows().copy()
+    found = find(data, mask=mask)
+    rows = found._field(range(found._columns)).copy()
     rows[:, 0] += origin_x
     rows[:, 1] += origin_y
     x, y = rows[:, 0], rows[:, 1]

@@ -23,7 +23,7 @@ def git_url(tmp_path_factory):
 
 @pytest.fixture(params=[False, True], ids=["without_cuda", "with_cuda"])
 def has_cuda(request):
-    if request.param and "CMAKE_CUDA_COMPILER:" not in (ROOT / "build/CMakeCache.txt").read_text():
+    if request.param and "muster_HAS_CUDA ON" not in (ROOT / "build/muster-config.cmake").read_text():
         pytest.skip("the build found no CUDA")
     return request.param
 

@@ -9,7 +9,7 @@ def test_it_builds_only_the_library(tmp_path, git_url, has_cuda):
         run("cmake", "--build", ".", cwd=tmp_path)
         assert "tests passed" in run("ctest", "--output-on-failure", "--no-tests=error", cwd=tmp_path)
         for name in "CMakeCache.txt", "build.ninja":
-            text = (tmp_path / name).read_text().lower()
+            text = (tmp_path / name).read_text().lower().replace("cmake/opencv.cmake", "")
             assert [word for word in ("opencv", "gdal", "nanobind") if word in text] == []
 
     cuda = ["-DCMAKE_CUDA_ARCHITECTURES=75-virtual"] if has_cuda else ["-DMUSTER_CUDA=OFF"]

@@ -66,7 +66,8 @@ def test_results_survive_a_killed_worker(client, tmp_path):
             map_frames(muster.find_corners, image.reshape(6, 100, 750), count=20),
         ]
 
-    results = dask.delayed(jobs(muster.dask, chunked, muster.dask.map_frames)).compute()
+    # Given arrays and Delayed objects together, compute() would return each kind in a group.
+    results = dask.compute(*map(dask.delayed, jobs(muster.dask, chunked, muster.dask.map_frames)))
     singles = jobs(muster, image, lambda operation, stack, **options: operation(stack, **options))
     for result, expected in zip(results, singles, strict=True):
         assert_same(result, expected)
