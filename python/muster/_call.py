@@ -80,6 +80,7 @@ class Call:
         self.session.close(self.held)
         if self.place.device != CPU:
             _reaper.watch()
+            self.place.finish()
         if error is not None and isinstance(error, Error):
             prefix(error, self.operation)
 
@@ -116,11 +117,17 @@ class Call:
         seen = self.read(name, array)
         shape = seen.shape
         if len(shape) < least_axes:
-            raise invalid(f"{name} has the shape {shape}; it needs at least {least_axes} axes")
-        if seen.dtype not in dtypes:
-            raise wrong_type(type_advice(name, place_of(array), seen.dtype, dtypes))
+            raise invalid(
+                f"{name} has the shape {shape}; it needs at least {('one axis', '2 axes')[least_axes - 1]}"
+            )
+        if (dtype := seen.dtype) not in dtypes:
+            raise wrong_type(type_advice(name, place_of(array), dtype, dtypes))
         if seen.size > _native.MAX_ITEMS:
             raise failure("too_large", f"{name} has the shape {shape}; the most items is {_native.MAX_ITEMS}")
+        if dtype == "bool" and dtypes is SAMPLES:
+            exact = place_of(array).zeros_and_ones(array)
+            if exact is not array:
+                array, seen = exact, self.read(name, exact)
         has_channels = len(shape) > 2 and is_colour(shape)
         if has_channels and not colour:
             raise invalid(
@@ -145,13 +152,18 @@ class Call:
             raise invalid(f"mask has the shape {seen.shape}, but needs {choices}")
         return seen
 
-    def level(self, name: str, level: Array | float | None) -> object:
-        """A bound of a test: none, a number, or an array of levels."""
-        if level is None or isinstance(level, float | int | np.generic) or not hasattr(level, "__dlpack__"):
+    def level(self, name: str, level: Array | float | None, shape: Shape) -> object:
+        """A bound of a test on an input of this shape: none, a number, or an array of levels."""
+        if level is None or not hasattr(level, "__dlpack__") or isinstance(level, np.generic):
             return level
-        if not level.shape and place_of(level).device == CPU:
-            return float(level)
-        return self.packed(name, level, "float64")
+        if isinstance(level, np.ndarray) and level.ndim == 0:
+            return level.item()
+        seen = self.packed(name, level, "float64")
+        if seen.size != 1 and seen.shape != shape[:-2]:
+            raise invalid(
+                f"{name} has the shape {seen.shape}, but needs one level, or the batch's {shape[:-2]}"
+            )
+        return seen
 
     def keep(self, name: str, result: Stored) -> int:
         """The address of an earlier result that is now an input."""

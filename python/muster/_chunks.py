@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple, Self, TypeVar
 
 import dask.array as da
 import numpy as np
 from dask.array.overlap import ensure_minimum_chunksize, overlap_internal, trim_internal
-from dask.delayed import Delayed, delayed
 
 from muster._errors import invalid, wrong_type
+from muster._locate import place_of
 from muster._places import Array
-
-PARTS_A_SUM = 4
+from muster._tasks import Key
 
 Result = TypeVar("Result")
 
@@ -21,28 +21,23 @@ Result = TypeVar("Result")
 def require_dask(name: str, array: object) -> da.Array:
     if not isinstance(array, da.Array):
         raise wrong_type(
-            f"{name} is a {type(array).__name__}; make it a Dask array, with dask.array.from_array"
+            f"{name} has the type {type(array).__name__}; pass a Dask array, such as dask.array.from_array "
+            "makes, or the .data of a chunked xarray"
         )
+    place_of(array._meta)  # refuses masked chunks
     if any(np.isnan(array.shape)):
         raise invalid(f"{name} has chunks of unknown size; call its compute_chunk_sizes() first")
     return array
 
 
-def reduce_tree(combine: Callable[[list[Any]], Any], parts: list[Delayed]) -> Delayed:
-    """Combines a few at a time, so that a worker never holds many."""
-    while len(parts) > 1:
-        parts = [delayed(combine)(parts[at : at + PARTS_A_SUM]) for at in range(0, len(parts), PARTS_A_SUM)]
-    return parts[0]
-
-
 class Chunk(NamedTuple):
-    data: Delayed
-    mask: Delayed | None
+    data: Key
+    mask: Key | None
     box: tuple[int, ...]
     """Its own left, top, right and bottom in the image, and the x and y at which its margins start."""
 
 
-def _with_mask(operation: Callable[..., Array], data: Array, mask: Array | None = None) -> Array:
+def with_mask(operation: Callable[..., Array], data: Array, mask: Array | None = None) -> Array:
     return operation(data, mask=mask)
 
 
@@ -63,14 +58,16 @@ class Grid:
         if array.ndim == 3:
             array = array.rechunk({2: -1})
         if mask is not None:
+            if not isinstance(mask, da.Array):
+                place_of(mask)  # refuses what is no array
             if tuple(mask.shape) != array.shape[:2]:
                 raise invalid(f"mask has the shape {tuple(mask.shape)}, but needs {array.shape[:2]}")
             mask = require_dask(
                 "mask", mask if isinstance(mask, da.Array) else da.from_array(mask, array.chunks[:2])
             )
-        return cls(array, mask).at_least([1] * min(array.ndim, 2))
+        return cls(array, mask)._at_least([1] * min(array.ndim, 2))
 
-    def at_least(self, sides: Sequence[int]) -> Self:
+    def _at_least(self, sides: Sequence[int]) -> Self:
         """Joins neighbouring chunks until none is shorter than these sides, or than the image."""
         chunks = {
             axis: ensure_minimum_chunksize(side, tuple(filter(None, self.array.chunks[axis])))
@@ -84,7 +81,7 @@ class Grid:
         )
 
     def with_margins(self, margins: Sequence[tuple[int, int]]) -> Self:
-        grid = self.at_least([max(margin) for margin in margins])
+        grid = self._at_least([max(margin) for margin in margins])
         is_cut = [len(sizes) > 1 for sizes in grid.array.chunks]
         return replace(
             grid, margins=[each if cut else (0, 0) for each, cut in zip(margins, is_cut, strict=True)]
@@ -95,7 +92,9 @@ class Grid:
         empty = np.zeros((0, 0, *self.array.shape[2:])[: self.array.ndim], self.array.dtype)
         return operation(empty, mask=None if self.mask is None else np.zeros((0, 0), self.mask.dtype))
 
-    def _widened(self) -> list[da.Array]:
+    @cached_property
+    def arrays(self) -> list[da.Array]:
+        """The image and any mask, with the margins on each chunk."""
         arrays = [self.array] if self.mask is None else [self.array, self.mask]
         return (
             [overlap_internal(each, dict(enumerate(self.margins))) for each in arrays]
@@ -106,13 +105,13 @@ class Grid:
     def bands(self) -> list[list[Chunk]]:
         """The rows of chunks, from the top down. A one-dimensional array has one chunk in each."""
         ys, xs = ([0, *accumulate(sizes)] for sizes in (*self.array.chunks, (1,))[:2])
-        blocks = [each.to_delayed().reshape(len(ys) - 1, len(xs) - 1) for each in self._widened()]
+        axes = self.array.ndim
         (above, _), (before, _) = self.margins or [(0, 0), (0, 0)]
         return [
             [
                 Chunk(
-                    blocks[0][row, column],
-                    None if self.mask is None else blocks[1][row, column],
+                    (self.arrays[0].name, *(row, column, 0)[:axes]),
+                    None if self.mask is None else (self.arrays[1].name, row, column),
                     (left, top, xs[column + 1], ys[row + 1], max(left - before, 0), max(top - above, 0)),
                 )
                 for column, left in enumerate(xs[:-1])
@@ -126,6 +125,6 @@ class Grid:
     def map(self, operation: Callable[..., Array], dtype: Any) -> da.Array:
         """The image that an operation makes of each chunk, less the margins."""
         meta = self.array._meta.astype(dtype)
-        mapped = da.map_blocks(_with_mask, operation, *self._widened(), dtype=dtype, meta=meta)
+        mapped = da.map_blocks(with_mask, operation, *self.arrays, dtype=dtype, meta=meta)
         trimmed: da.Array = trim_internal(mapped, dict(enumerate(self.margins)), "none")
         return trimmed

@@ -91,7 +91,7 @@ class Counts(Stored):
                 raise wrong_type(f"add_to is a {type(start).__name__}, not a muster.{cls.__name__}")
             if (start._batch, start._channels, start._meaning) != (batch, channels, meaning):
                 raise invalid(
-                    f"add_to is {start} by {start._meaning}, but this call makes {made} by {meaning}"
+                    f"add_to is {start}, whose shape or bins differ from those of this call's {made}"
                 )
             made._most += start._most
         call.place.check_count(made._most)

@@ -57,6 +57,7 @@ def from_library(code: str, message: str) -> Error:
     if message.startswith("hough_"):
         message = message.replace("options.threshold", "votes")
     message = message.replace("options.edges", "edges as bins").replace("options.cell ", "cell_size ")
+    message = message.replace("options.tiles_x and tiles_y", "tiles")
     return failure(code, re.sub(r"^[a-z_]+: |options\.|grid\.(?=\w)", "", message))
 
 

@@ -9,9 +9,8 @@ from muster._lists import Kind, items_offset, require_can_wait, require_whole, t
 from muster._options import whole_number
 from muster._places import ITEM_BYTES, Array, Shape
 
-# The bounds of a first try at a list of unknown length.
 LEAST_AT_FIRST = 16
-MOST_AT_FIRST = 2**28  # less than the library can put in order
+MOST_STAGING_BYTES = 2**28
 
 
 def fill(
@@ -38,19 +37,27 @@ def fill(
         storage, address = call.words(total)
         session.zero(address, total)
         run(session, source, (address, address + offset, capacity, frames), **options)
-        return kind.__new__(kind)._adopt(call, storage, dtype, batch, capacity)
+        return kind._made(call, storage, dtype, batch, capacity, [])
 
     require_can_wait(call, "pass capacity= to get a padded one")
-    needed = min(max(guess, LEAST_AT_FIRST), MOST_AT_FIRST)
+    slot_bytes = size * (frames or 1)
+    needed = max(min(guess, (MOST_STAGING_BYTES - offset) // slot_bytes), LEAST_AT_FIRST)
     while True:
-        address, room = session.staging(offset + frames * needed * size)
-        slots = max(needed, min((room - offset) // (size * (frames or 1)), MOST_AT_FIRST))
+        # A long list's room is the array library's, so that it isn't kept after the call.
+        room = offset + needed * slot_bytes
+        storage = None
+        if room <= MOST_STAGING_BYTES:
+            address, room = session.staging(room)
+        else:
+            storage, address = call.words(room)
+            call.held.append(storage)
+        slots = (room - offset) // slot_bytes
         padded = (address, address + offset, slots, frames)
         run(session, source, padded, **options)
         found, incomplete = session.states(address, frames)
         needed = max(found, default=0)
         if needed <= slots:
-            call.held.clear()
+            call.held[:] = [storage]  # the inputs are done with
             require_whole(found, incomplete, slots)
             return trimmed(call, kind, dtype, batch, padded, found)
 

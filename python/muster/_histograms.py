@@ -36,13 +36,15 @@ def _edges(call: Call, binning: Binning) -> _native.Edges | None:
 def _whole_range(dtype: str, bins: int | None) -> Binning:
     if dtype == "float32":
         raise invalid("float samples need range=(low, high), or a sequence of edges as bins")
-    limits = np.iinfo("uint8" if dtype == "bool" else dtype)
+    if dtype == "bool":
+        return Binning(bins or 2, 0, 2)
+    limits = np.iinfo(dtype)
     levels = limits.max - limits.min + 1
     return Binning(bins or (levels if ITEM_BYTES[dtype] <= 2 else 256), limits.min, limits.max + 1)
 
 
 def _binning(dtype: str, bins: Any, bounds: Any) -> Binning:
-    if bins is not None and not np.isscalar(bins):
+    if bins is not None and not np.isscalar(bins) and getattr(bins, "shape", None) != ():
         if bounds is not None:
             raise invalid("range is set, but bins is a sequence of edges")
         edges = tuple(numbers("bins", bins).reshape(-1).tolist())
@@ -79,7 +81,7 @@ def _count(
 def histogram(
     array: Array,
     bins: int | Sequence[float] | Array | None = None,
-    range: tuple[float, float] | None = None,
+    range: Sequence[float] | None = None,
     *,
     mask: Array | None = None,
     add_to: Histogram | None = None,
@@ -89,8 +91,8 @@ def histogram(
     Args:
         array: Of shape (items,), (..., height, width) or (..., height, width, channels) with up to 4
             channels, and of bool, float32, or integers of up to 32 bits.
-        bins: How many even bins, or the edges of uneven ones. The default is 256, or one for each level of a
-            16-bit type if there is no range.
+        bins: How many even bins, or the edges of uneven ones. The default is 256, or, if there is no range, one
+            for each level of bool or a 16-bit type.
         range: The even bins cover [low, high), with no rounding at any step. Unlike NumPy's, the last bin
             leaves `high` out. Integers default to their type's whole range, and floats have no default.
         mask: Only pixels where it isn't zero are counted.
@@ -107,7 +109,7 @@ def _refuse_mask(mask: Array | None) -> None:
 
 
 def percentiles(
-    source: Array | Histogram, percents: float | Sequence[float], *, mask: Array | None = None
+    source: Array | Histogram, percents: float | Sequence[float] | Array, *, mask: Array | None = None
 ) -> Array:
     """Percentiles by nearest rank, as float64, without waiting.
 
@@ -154,7 +156,11 @@ def otsu(source: Array | Histogram, *, mask: Array | None = None) -> Array:
     """
     with Call("otsu", source) as call:
         if not isinstance(source, Histogram):
-            seen = call.image("image", source, GRAY)
+            if (dtype := call.read("source", source).dtype) not in GRAY:
+                raise wrong_type(
+                    f"source is {dtype}; choose its bins, with muster.histogram(source, bins, range)"
+                )
+            seen = call.image("source", source, GRAY)
             return call.array(
                 _native.otsu, seen, seen.shape[:-2], "float64", mask=call.mask(mask, seen.shape)
             )

@@ -83,8 +83,8 @@ def clahe(
 def threshold(
     image: Array,
     above: Array | float | None = None,
-    below: Array | float | None = None,
     *,
+    below: Array | float | None = None,
     mask: Array | None = None,
 ) -> Array:
     """uint8 255 where a pixel passes a test, and 0 elsewhere.
@@ -102,7 +102,7 @@ def threshold(
             seen,
             seen.shape,
             "uint8",
-            above=call.level("above", above),
-            below=call.level("below", below),
+            above=call.level("above", above, seen.shape),
+            below=call.level("below", below, seen.shape),
             mask=call.mask(mask, seen.shape),
         )

@@ -1,9 +1,24 @@
 """The kinds of list, with the fields of the C++ library's items."""
 
+from functools import cached_property
+
+from muster import _native
 from muster._call import Call
 from muster._errors import invalid, wrong_type
-from muster._lists import Items, positions
+from muster._lists import Items
 from muster._places import Array
+
+
+def _positions(call: Call, xy: Array, dtype: str, may_be_opencvs: bool) -> _native.Array:
+    seen = call.packed("xy", xy, dtype)
+    if len(seen.shape) < 2 or seen.shape[-1] != 2:
+        raise invalid(f"xy has the shape {seen.shape}; it needs (items, 2), after any axes of a batch")
+    if may_be_opencvs and seen.shape[1:] == (1, 2):
+        raise invalid(
+            f"xy has the shape {seen.shape}, which would be a batch with one point in each frame; "
+            "for a list of OpenCV's, pass xy.reshape(-1, 2)"
+        )
+    return seen
 
 
 class Points(Items):
@@ -15,13 +30,15 @@ class Points(Items):
         with Call("Points", xy) as call:
             if "int" not in (dtype := call.read("xy", xy).dtype):
                 raise wrong_type(f"xy is {dtype}, but points are whole pixels; round it to integers")
-            seen = positions(call, xy, self._dtype)
+            if dtype == "int64" and hasattr(xy, "clip"):
+                xy = xy.clip(-(2**31), 2**31 - 1)  # so that a point far outside an image can't wrap into it
+            seen = _positions(call, xy, self._dtype, may_be_opencvs=True)
             self._gather(call, seen.shape[:-1], [(seen, 2)])
 
-    @property
+    @cached_property
     def xy(self) -> Array:
         """int32, with a last axis of x and y."""
-        return self._field(range(2))
+        return self._first_columns(2)
 
 
 class Keypoints(Items):
@@ -31,7 +48,7 @@ class Keypoints(Items):
 
     def __init__(self, xy: Array, score: Array | None = None) -> None:
         with Call("Keypoints", xy) as call:
-            seen = positions(call, xy, self._dtype)
+            seen = _positions(call, xy, self._dtype, may_be_opencvs=score is None)
             fields = [(seen, 2)]
             if score is not None:
                 scores = call.packed("score", score, self._dtype)
@@ -40,10 +57,10 @@ class Keypoints(Items):
                 fields.append((scores, 1))
             self._gather(call, seen.shape[:-1], fields)
 
-    @property
+    @cached_property
     def xy(self) -> Array:
         """float32, with a last axis of x and y. Pixel centres are at whole numbers."""
-        return self._field(range(2))
+        return self._first_columns(2)
 
     @property
     def score(self) -> Array:
@@ -97,10 +114,10 @@ class Segments(Items):
 
     _dtype, _columns = "int32", 5
 
-    @property
+    @cached_property
     def xyxy(self) -> Array:
         """int32, with a last axis of x1, y1, x2 and y2. The first end is the earlier in raster order."""
-        return self._field(range(4))
+        return self._first_columns(4)
 
     @property
     def votes(self) -> Array:
@@ -113,10 +130,10 @@ class Circles(Items):
 
     _dtype, _columns = "float32", 4
 
-    @property
+    @cached_property
     def xy(self) -> Array:
         """float32, with a last axis of the centre's x and y."""
-        return self._field(range(2))
+        return self._first_columns(2)
 
     @property
     def radius(self) -> Array:

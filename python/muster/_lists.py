@@ -7,11 +7,12 @@ wants. In a trimmed one each frame's items follow the last frame's.
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
 from muster import _native
 from muster._call import Call, Stored, frames_in
-from muster._errors import failure, invalid, wrong_type
+from muster._errors import failure, wrong_type
 from muster._places import ITEM_BYTES, Array, Columns, Shape
 
 STATE_BYTES = 16
@@ -72,15 +73,11 @@ class Items(Stored):
     def frames(self) -> list[Self]:
         """A trimmed list for each frame of the batch, in row-major order. A padded list is trimmed first."""
         whole = self.trim()
-        with Call("frames", whole) as call:
-            states = call.keep("the list", whole)
-            items = states + items_offset(len(whole._stored))
-            frames = []
-            for index, stored in enumerate(whole._stored):
-                frame = (states + index * STATE_BYTES, items, stored, 1)
-                frames.append(trimmed(call, type(self), self._dtype, (), frame, [stored]))
-                items += stored * self._item_bytes()
-            return frames
+        starts = accumulate(whole._stored, initial=0)
+        return [
+            frames_of(whole, index, index + 1, start, ())
+            for index, start in zip(range(len(whole._stored)), starts, strict=False)
+        ]
 
     def __len__(self) -> int:
         if self._capacity is not None:
@@ -101,6 +98,11 @@ class Items(Stored):
         shape = (*rows, self._item_bytes() // ITEM_BYTES[dtype])
         return self._place.field(self._storage, items_offset(math.prod(self._batch)), dtype, shape, columns)
 
+    def _first_columns(self, count: int) -> Array:
+        """OpenCV takes only contiguous points. But a padded list's stay a view, which a graph can refill."""
+        view = self._field(range(count))
+        return view if self._capacity is not None or count == self._columns else self._place.compact(view)
+
     def _gather(self, call: Call, shape: Shape, fields: Sequence[tuple[_native.Array, int]]) -> None:
         """Makes this a trimmed list of packed fields, each so many columns wide. `shape` is (..., items)."""
         frames, length = frames_in(shape[:-1]), shape[-1]
@@ -112,15 +114,16 @@ class Items(Stored):
             size = columns * ITEM_BYTES[self._dtype]
             call.session.copy(address + offset, field.address, size, frames * length, self._item_bytes())
             offset += size
-        self._adopt(call, storage, self._dtype, shape[:-1], None)._stored = [length] * frames
+        self.__dict__ = self._made(call, storage, self._dtype, shape[:-1], None, [length] * frames).__dict__
 
-    def _adopt(self, call: Call, storage: Any, dtype: str, batch: Shape, capacity: int | None) -> Self:
-        self._place = call.place
-        self._storage = storage
-        self._dtype = dtype
-        self._batch = batch
-        self._capacity = capacity
-        return self
+    @classmethod
+    def _made(
+        cls, call: Call, storage: Any, dtype: str, batch: Shape, capacity: int | None, stored: list[int]
+    ) -> Self:
+        made = cls.__new__(cls)
+        made._place, made._storage, made._dtype = call.place, storage, dtype
+        made._batch, made._capacity, made._stored = batch, capacity, stored
+        return made
 
 
 Kind = TypeVar("Kind", bound=Items)
@@ -144,7 +147,7 @@ def require_whole(found: list[int], incomplete: bool, capacity: int) -> None:
         raise failure(
             "incomplete",
             "the input had lost items, or had points outside the image; give the earlier call more capacity, "
-            "or pass capacity= and use trim(partial=True)",
+            "or give this one a capacity, and read its .incomplete",
         )
 
 
@@ -164,9 +167,7 @@ def trimmed(
         for frame, count in enumerate(stored):
             call.session.copy(address + offset, items + frame * capacity * size, count * size)
             offset += count * size
-    result = kind.__new__(kind)._adopt(call, storage, dtype, batch, None)
-    result._stored = stored
-    return result
+    return kind._made(call, storage, dtype, batch, None, stored)
 
 
 def as_input(call: Call, name: str, items: Items) -> ListPlace:
@@ -188,6 +189,18 @@ def as_input(call: Call, name: str, items: Items) -> ListPlace:
     return states, padded, capacity, frames
 
 
+def frames_of(items: Kind, first: int, end: int, first_item: int, batch: Shape) -> Kind:
+    """A copy of a run of a trimmed list's frames, before which it has `first_item` items."""
+    stored, size = items._stored[first:end], items._item_bytes()
+    with Call("frames", items) as call:
+        source, offset = call.keep("the list", items), items_offset(len(stored))
+        storage, address = call.words(offset + sum(stored) * size)
+        call.session.copy(address, source + first * STATE_BYTES, len(stored) * STATE_BYTES)
+        source += items_offset(len(items._stored)) + first_item * size
+        call.session.copy(address + offset, source, sum(stored) * size)
+        return type(items)._made(call, storage, items._dtype, batch, None, stored)
+
+
 def concatenate(parts: Sequence[Kind], batch: Shape) -> Kind:
     """The frames of several trimmed lists, as one batch."""
     first = parts[0]
@@ -202,22 +215,13 @@ def concatenate(parts: Sequence[Kind], batch: Shape) -> Kind:
             call.session.copy(items, source + items_offset(frames), len(part) * size)
             states += frames * STATE_BYTES
             items += len(part) * size
-        result = type(first).__new__(type(first))._adopt(call, storage, first._dtype, batch, None)
-    result._stored = stored
-    return result
+        return type(first)._made(call, storage, first._dtype, batch, None, stored)
 
 
 def expect(name: str, value: object, kind: type[Kind]) -> Kind:
     if not isinstance(value, kind):
         raise wrong_type(
-            f"{name} is a {type(value).__name__}, not a muster.{kind.__name__}; "
+            f"{name} has the type {type(value).__name__}, and not muster.{kind.__name__}; "
             f"muster.{kind.__name__}(xy) makes one from an array"
         )
     return value
-
-
-def positions(call: Call, xy: Array, dtype: str) -> _native.Array:
-    seen = call.packed("xy", xy, dtype)
-    if len(seen.shape) < 2 or seen.shape[-1] != 2:
-        raise invalid(f"xy has the shape {seen.shape}; it needs (items, 2), after any axes of a batch")
-    return seen

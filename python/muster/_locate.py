@@ -32,11 +32,15 @@ def finder_for(kind: type) -> Callable[[Array], Place]:
         return module in sys.modules and issubclass(kind, getattr(sys.modules[module], name))
 
     if is_from("numpy.ma", "MaskedArray"):
-        raise wrong_type("a masked array's mask would be ignored; pass array.data, with mask=~array.mask")
+        raise wrong_type(
+            "a masked array's mask would be ignored; pass array.data with mask=~array.mask, or for heights array.filled(numpy.nan)"
+        )
     if is_from("dask.array", "Array"):
         raise wrong_type("this is a Dask array; use muster.dask, or call its compute() first")
     if is_from("jax.core", "Tracer"):
         raise wrong_type("this is a JAX tracer; call muster outside jit, vmap and grad")
+    if kind.__module__.startswith("muster.") and not hasattr(kind, "__dlpack__"):
+        raise wrong_type(f"this takes an array, and not a muster.{kind.__name__}; pass one of its fields")
     if issubclass(kind, np.ndarray):
         return lambda _: NUMPY
     if is_from("torch", "Tensor"):
@@ -44,7 +48,7 @@ def finder_for(kind: type) -> Callable[[Array], Place]:
     if is_from("cupy", "ndarray"):
         return lambda array: cupy_place(array.data.device_id)
     if not hasattr(kind, "__dlpack__"):
-        raise wrong_type(f"a {kind.__name__} is not a DLPack array; convert it, as with numpy.asarray")
+        raise wrong_type(f"the type {kind.__name__} is not a DLPack array; convert it, as with numpy.asarray")
     return guest_place
 
 

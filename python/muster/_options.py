@@ -1,5 +1,6 @@
 """Checks of the options that Python itself needs. The native module checks the rest."""
 
+import operator
 from numbers import Real
 from typing import Any
 
@@ -8,16 +9,16 @@ from numpy.typing import NDArray
 
 from muster._errors import failure, invalid, wrong_type
 
-INTEGERS = (int, np.integer)
-
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if not isinstance(value, INTEGERS):
-        raise wrong_type(f"{name} is {value!r}; it must be an integer")
-    if not least <= value <= most:
-        code = "invalid_argument" if value < least else "too_large"
-        raise failure(code, f"{name} is {value}; it must be from {least} to {most}")
-    return int(value)
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise wrong_type(f"{name} is {value!r}; it must be an integer") from None
+    if not least <= number <= most:
+        code = "invalid_argument" if number < least else "too_large"
+        raise failure(code, f"{name} is {number}; it must be from {least} to {most}")
+    return number
 
 
 def pair(name: str, value: Any, meaning: str) -> tuple[Any, Any]:

@@ -28,6 +28,7 @@ from muster._places import (
     pick,
 )
 
+JAX = "jax.numpy"
 DLPACK_CUDA = 2
 DLPACK_KINDS = {"i": 0, "u": 1, "f": 2, "b": 6}
 
@@ -69,8 +70,14 @@ class Guest(Place):
     def publish(self, storage: Any) -> Array:
         return importlib.import_module(self.library).from_dlpack(storage) if self.library else storage
 
+    def compact(self, field: Array) -> Array:
+        return field
+
+    def zeros_and_ones(self, booleans: Array) -> Array:
+        return booleans
+
     def check_count(self, most: int) -> None:
-        if most >= 2**31 and self.library == "jax.numpy":
+        if most >= 2**31 and self.library == JAX:
             import jax
 
             if not jax.config.jax_enable_x64:
@@ -98,7 +105,7 @@ class DeviceGuest(Guest):
 
     def packed(self, array: Array, dtype: str | None = None) -> Array:
         seen = self.read(array, self.stream())
-        if self.library == "jax.numpy":
+        if self.library == JAX:
             import jax
 
             with jax.enable_x64(True):
@@ -108,6 +115,11 @@ class DeviceGuest(Guest):
         if not seen.is_packed:
             raise invalid("an array's items aren't consecutive along its rows; make a row-major copy first")
         return array
+
+    def finish(self) -> None:
+        # Taking any array makes the library's stream wait, so that it can't overwrite an input too early.
+        if self.library not in (None, JAX):
+            self.publish(self.empty((1,), "uint8"))
 
     def empty(self, shape: Shape, dtype: str) -> DeviceArray:
         size = max(math.prod(shape) * ITEM_BYTES[dtype], 1)

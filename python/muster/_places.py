@@ -92,6 +92,17 @@ class Place(ABC):
         rows = self.publish(storage.view(dtype)[first : first + math.prod(shape)].reshape(shape))
         return pick(rows, shape, columns)
 
+    def compact(self, field: Array) -> Array:
+        """A field with no gaps between its rows."""
+        return self.packed(field)
+
+    def zeros_and_ones(self, booleans: Array) -> Array:
+        """The array, or a copy in which every true byte is 1."""
+        return booleans
+
+    def finish(self) -> None:  # noqa: B027
+        """Orders what the library does next on its GPU after the work enqueued so far."""
+
     def cast_advice(self, name: str, dtype: str) -> str:
         return f"{name}.astype('{dtype}')"
 
@@ -106,6 +117,10 @@ class NumPyPlace(Place):
 
     def packed(self, array: Array, dtype: str | None = None) -> Array:
         return np.require(array, dtype or array.dtype.newbyteorder("="), ["C", "A"])
+
+    def zeros_and_ones(self, booleans: Array) -> Array:
+        stored = np.asarray(booleans).view(np.uint8)  # Pillow stores True as 255
+        return stored != 0 if stored.max(initial=0) > 1 else booleans
 
     def empty(self, shape: Shape, dtype: str) -> Any:
         return np.empty(shape, dtype)

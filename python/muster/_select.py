@@ -26,7 +26,8 @@ def _select(
         seen = (
             call.image("image", array, SAMPLES) if kind is Points else call.samples("array", array, SAMPLES)
         )
-        test = {"above": call.level("above", above), "below": call.level("below", below)}
+        shape = seen.shape
+        test = {"above": call.level("above", above, shape), "below": call.level("below", below, shape)}
         dtype = seen.dtype if kind is Values else None
         return search(call, run, seen, mask, kind, capacity, SAMPLES_AN_ITEM, test, dtype)
 

@@ -2,7 +2,8 @@
 
 Nothing runs until `.compute()`. Each result then equals that of the single call on the whole array, seams and
 order included, however the array is chunked. Lists and counts come as `Delayed` objects, and images as Dask
-arrays. Options are checked at once. A mask may be a Dask array or a plain one.
+arrays. Options are checked at once, except those that are lazy themselves, such as `image.max()`. A mask may
+be a Dask array or a plain one.
 """
 
 import math
@@ -22,12 +23,13 @@ except ModuleNotFoundError as error:
 import muster
 from muster import _counts, _native
 from muster._call import is_colour
-from muster._chunks import Grid, reduce_tree
+from muster._chunks import Chunk, Grid, with_mask
 from muster._errors import failure, invalid, named, wrong_type
 from muster._frames import map_frames
 from muster._options import numbers, one_or_pair
 from muster._places import Array
 from muster._shadows import CellSize
+from muster._tasks import Key, Tasks, is_lazy
 
 __all__ = [
     "cast_shadows",
@@ -41,28 +43,29 @@ __all__ = [
 ]
 
 FAST_REACH = 4  # the ring of 3 round a pixel's neighbours
-ACCUMULATOR_CELLS_A_PIXEL = 16  # A chunk's votes should cost more than its own accumulator does.
+VOTES_A_CELL = 16  # Points travel as they are, until their votes are worth an accumulator.
 
 
 def histogram(
     array: da.Array,
     bins: int | Sequence[float] | Array | None = None,
-    range: tuple[float, float] | None = None,
+    range: Sequence[float | Array] | None = None,
     *,
     mask: Array | None = None,
 ) -> Delayed:
     """`muster.histogram` of an array of shape (items,), (height, width) or (height, width, channels)."""
     with named("histogram"):
         grid = Grid.over(array, mask, axes=(1, 2, 3) if is_colour(np.shape(array)) else (1, 2))
-    count = partial(muster.histogram, bins=bins, range=range)
-    grid.probe(count)
-    return reduce_tree(
-        _counts.total, [delayed(count)(chunk.data, mask=chunk.mask) for chunk in grid.chunks()]
-    )
+    if not is_lazy(bins, range):
+        grid.probe(partial(muster.histogram, bins=bins, range=range))
+    tasks = Tasks(grid.arrays)
+    count = tasks.bound(muster.histogram, bins=bins, range=range)
+    parts = [tasks.add("histogram", with_mask, count, chunk.data, chunk.mask) for chunk in grid.chunks()]
+    return tasks.result(tasks.reduce(_counts.total, parts))
 
 
 def _found_in(
-    find: Callable[..., muster.Items], data: Array, mask: Array | None, box: tuple[int, ...]
+    box: tuple[int, ...], find: Callable[..., muster.Items], data: Array, mask: Array | None
 ) -> Array:
     """A chunk's items, as rows that start with x and y in the whole image. Its margins' are left out."""
     left, top, right, bottom, origin_x, origin_y = box
@@ -89,16 +92,28 @@ def _as_keypoints(bands: list[Array]) -> muster.Keypoints:
     return muster.Keypoints(rows[:, :2], rows[:, 2])
 
 
-def _search(grid: Grid, find: Callable[..., muster.Items], finish: Callable[..., muster.Items]) -> Delayed:
-    grid.probe(find)
+def _add_search(tasks: Tasks, find: Any, chunk: Chunk) -> Key:
+    return tasks.add("search", partial(_found_in, chunk.box), find, chunk.data, chunk.mask)
+
+
+def _search(
+    grid: Grid, operation: Callable[..., muster.Items], finish: Callable[..., muster.Items], **options: Any
+) -> Delayed:
+    if not is_lazy(options):
+        grid.probe(partial(operation, **options))
+    tasks = Tasks(grid.arrays)
+    find = tasks.bound(operation, **options)
     bands = [
-        delayed(_in_raster_order)(
-            [delayed(_found_in)(find, chunk.data, chunk.mask, chunk.box) for chunk in band]
-        )
+        tasks.add("merge", _in_raster_order, [_add_search(tasks, find, chunk) for chunk in band])
         for band in grid.bands()
     ]
-    result: Delayed = delayed(finish)(bands)
-    return result
+    return tasks.result(tasks.add("list", finish, bands))
+
+
+def _refuse_lazy(**options: object) -> None:
+    for name, value in options.items():
+        if is_lazy(value):
+            raise wrong_type(f"{name} shapes the graph, so it can't be lazy; call its compute() first")
 
 
 def _check_sides(grid: Grid, most: int) -> None:
@@ -107,13 +122,17 @@ def _check_sides(grid: Grid, most: int) -> None:
 
 
 def points(
-    image: da.Array, *, above: float | None = None, below: float | None = None, mask: Array | None = None
+    image: da.Array,
+    *,
+    above: Array | float | None = None,
+    below: Array | float | None = None,
+    mask: Array | None = None,
 ) -> Delayed:
     """`muster.points` of an image of shape (height, width). The list must fit in one worker's memory."""
     with named("points"):
         grid = Grid.over(image, mask)
         _check_sides(grid, 2**31 - 1)
-    return _search(grid, partial(muster.points, above=above, below=below), _as_points)
+    return _search(grid, muster.points, _as_points, above=above, below=below)
 
 
 def fast(
@@ -123,11 +142,18 @@ def fast(
     with named("fast"):
         grid = Grid.over(image, mask).with_margins([(FAST_REACH, FAST_REACH)] * 2)
         _check_sides(grid, _native.MAX_KEYPOINT_SIDE)
-    return _search(grid, partial(muster.fast, threshold=threshold, suppress=suppress), _as_keypoints)
+    return _search(grid, muster.fast, _as_keypoints, threshold=threshold, suppress=suppress)
 
 
-def _votes_of(vote: Callable[..., muster.Accumulator], *chunk: Any) -> muster.Accumulator:
-    return vote(muster.Points(_found_in(muster.points, *chunk)))
+def _gather_votes(vote: Callable[..., muster.Accumulator], most_points: int, parts: list[Any]) -> Any:
+    """Joins accumulators and rows of points. A few points stay as they are, since an accumulator is large."""
+    sums = [part for part in parts if isinstance(part, muster.Accumulator)]
+    rows = [part for part in parts if not isinstance(part, muster.Accumulator)]
+    earlier = _counts.total(sums) if sums else None
+    if not rows:
+        return earlier
+    voters = np.concatenate(rows)
+    return vote(muster.Points(voters), add_to=earlier) if sums or len(voters) > most_points else voters
 
 
 def hough_accumulate(
@@ -139,7 +165,7 @@ def hough_accumulate(
     max_theta: float = math.pi,
     mask: Array | None = None,
 ) -> Delayed:
-    """`muster.hough_accumulate` of an image of shape (height, width). Each task makes a whole accumulator."""
+    """`muster.hough_accumulate` of an image of shape (height, width)."""
     options: dict[str, Any] = {
         "rho_step": rho_step,
         "theta_step": theta_step,
@@ -148,13 +174,19 @@ def hough_accumulate(
     }
     with named("hough_accumulate"):
         grid = Grid.over(edges, mask)
+        _refuse_lazy(**options)
         height, width = grid.array.shape
         space = _native.LineSpace(height=height, width=width, **options)
     grid.probe(muster.hough_accumulate)
-    grid = grid.at_least([math.isqrt(space.angles * space.rho_bins // ACCUMULATOR_CELLS_A_PIXEL)] * 2)
     vote = partial(muster.hough_accumulate, shape=(height, width), **options)
-    parts = [delayed(_votes_of)(vote, chunk.data, chunk.mask, chunk.box) for chunk in grid.chunks()]
-    return reduce_tree(_counts.total, parts)
+    gather = partial(_gather_votes, vote, VOTES_A_CELL * space.rho_bins)
+    tasks = Tasks(grid.arrays)
+    parts = [
+        tasks.add("votes", gather, [_add_search(tasks, muster.points, chunk)]) for chunk in grid.chunks()
+    ]
+    return tasks.result(
+        tasks.add("accumulator", partial(_gather_votes, vote, -1), [tasks.reduce(gather, parts)])
+    )
 
 
 def hough_lines(
@@ -170,7 +202,8 @@ def hough_lines(
     mask: Array | None = None,
 ) -> Delayed:
     """`muster.hough_lines` of an image of shape (height, width)."""
-    muster.hough_lines(np.zeros((0, 0), np.uint8), votes, min_distance=min_distance, count=count)
+    if not is_lazy(votes, min_distance, count):
+        muster.hough_lines(np.zeros((0, 0), np.uint8), votes, min_distance=min_distance, count=count)
     accumulator = hough_accumulate(
         edges, rho_step=rho_step, theta_step=theta_step, min_theta=min_theta, max_theta=max_theta, mask=mask
     )
@@ -185,6 +218,7 @@ def _shade(
     distance = shade.keywords["max_distance"]
     with named(operation):
         grid = Grid.over(heights, mask)
+        _refuse_lazy(**shade.keywords)
         if distance is None:
             raise wrong_type("max_distance is None, but a chunk must know how far away a shadow can start")
     dtype = grid.probe(shade).dtype

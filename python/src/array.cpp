@@ -23,7 +23,7 @@ const char* kind_name(code kind) {
     case code::Complex:
       return "complex";
     default:
-      return "other";
+      return "float";  // the rest are small floats
   }
 }
 

@@ -12,7 +12,8 @@ namespace muster::python {
 // A worker whose scratch no other stream or graph is using. It stays the pool's.
 worker* borrow_gpu_worker(int device, cuda_stream stream);
 
-// Lets go of what was held for work that has ended, and returns whether any is still running.
+// Lets go of what was held for work that has ended, and returns whether any is still running. It changes the
+// current device, so it is for a thread of the package's own.
 bool release_ended_work();
 
 // Frees the scratch of the workers that aren't in use, and the spare memory of allocate_on_own_stream.

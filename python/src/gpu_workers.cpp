@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "gpu_device.hpp"
+#include "without_gil.hpp"
 
 namespace muster::python {
 namespace {
@@ -60,20 +61,22 @@ class gpu_worker final : public worker {
     const device_scope scope{lane_.device};
     void* const to = pointer_to<void>(rows.to);
     const void* const from = pointer_to<void>(rows.from);
-    check(rows.count == 1 ? cudaMemcpyAsync(to, from, rows.bytes, cudaMemcpyDeviceToDevice, gpu_.stream())
+    check(rows.count == 1 ? cudaMemcpyAsync(to, from, rows.bytes, cudaMemcpyDeviceToDevice, stream_)
                           : cudaMemcpy2DAsync(to, rows.to_pitch, from, rows.bytes, rows.bytes, rows.count,
-                                              cudaMemcpyDeviceToDevice, gpu_.stream()));
+                                              cudaMemcpyDeviceToDevice, stream_));
   }
 
   void zero(address at, std::size_t bytes) override {
     const device_scope scope{lane_.device};
-    check(cudaMemsetAsync(pointer_to<void>(at), 0, bytes, gpu_.stream()));
+    check(cudaMemsetAsync(pointer_to<void>(at), 0, bytes, stream_));
   }
 
   bin_edges make_edges(std::span<const double> edges) override {
-    cuda_context preparing{lane_.device, setup_};
-    bin_edges made{preparing, edges};
-    preparing.sync();
+    // An upload uses no scratch. If it fails so does the call, and the next loan sets the stream again.
+    gpu_.set_stream(setup_);
+    bin_edges made{gpu_, edges};
+    gpu_.sync();
+    gpu_.set_stream(stream_);
     return made;
   }
 
@@ -86,6 +89,7 @@ class gpu_worker final : public worker {
   void lend(const lane& wanted, cuda_stream stream) {
     if (wanted.graph != nullptr && !has_graph_) belong_to(wanted.graph);
     gpu_.set_stream(stream);
+    stream_ = stream;
     lane_ = wanted;
     is_lent_ = true;
   }
@@ -102,7 +106,7 @@ class gpu_worker final : public worker {
       collect_ended(ended);
       cudaEvent_t event = spare_event();
       running_.push_back({event, std::move(held)});
-      check(cudaEventRecord(event, gpu_.stream()));
+      check(cudaEventRecord(event, stream_));
     } catch (const error&) {  // NOLINT(bugprone-empty-catch)
       // The GPU has failed for good, so nothing runs any more, and the next call will say so.
     }
@@ -151,6 +155,7 @@ class gpu_worker final : public worker {
 
   cuda_context gpu_;
   cuda_stream setup_;
+  cuda_stream stream_ = nullptr;  // the borrower's
   lane lane_;
   bool is_lent_ = false;
 
@@ -179,11 +184,23 @@ gpu_worker* free_worker_for(const lane& wanted, python_objects& ended) {
   return nullptr;
 }
 
+// Returns whether any work is still running.
+bool collect_everywhere() {
+  python_objects ended;
+  bool any_running = false;
+  for (const auto& each : workers()) {
+    const device_scope scope{each->device()};
+    each->collect_ended(ended);
+    any_running |= each->has_running_work();
+  }
+  return any_running;
+}
+
 gpu_worker* new_worker(int device) {
   cuda_stream setup = setup_stream(device);
   std::unique_ptr<gpu_worker> made;
   {
-    const nb::gil_scoped_release released;
+    const without_gil released;
     made = std::make_unique<gpu_worker>(device, setup);
   }
   return workers().emplace_back(std::move(made)).get();
@@ -202,18 +219,13 @@ worker* borrow_gpu_worker(int device, cuda_stream stream) {
 }
 
 bool release_ended_work() {
-  python_objects ended;
-  bool any_running = false;
-  for (const auto& each : workers()) {
-    const device_scope scope{each->device()};
-    each->collect_ended(ended);
-    any_running |= each->has_running_work();
-  }
-  return any_running;
+  // Putting back a new thread's device would start CUDA on GPU 0, which the process may have no use for.
+  if (!workers().empty()) cudaSetDevice(workers().front()->device());
+  return collect_everywhere();
 }
 
 void release_gpu_memory() {
-  release_ended_work();
+  collect_everywhere();
   std::erase_if(workers(), [](const auto& each) { return each->is_idle(); });
   trim_own_memory();
 }

@@ -41,9 +41,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const error& failure) {
-    const nb::object raised =
-        nb::module_::import_("muster._errors").attr("from_library")(name_of(failure.code()), failure.what());
-    PyErr_SetObject(raised.type().ptr(), raised.ptr());
+    set_exception(
+        nb::module_::import_("muster._errors").attr("from_library")(name_of(failure.code()), failure.what()));
   }
 }
 

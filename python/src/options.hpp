@@ -12,6 +12,8 @@
 
 namespace muster::python {
 
+inline void set_exception(const nb::object& raised) { PyErr_SetObject(raised.type().ptr(), raised.ptr()); }
+
 // The keyword arguments of an operation, as the user gave them. One of the wrong type is refused by its name.
 class options {
  public:
@@ -46,7 +48,7 @@ class options {
       if (nb::isinstance<nb::str>(value) && text == nb::borrow<nb::str>(value).c_str()) return chosen;
       names.append(" '").append(text).append("'");
     }
-    refuse(name, names);
+    throw error{error_code::invalid_argument, refusal(name, names)};
   }
 
   // Null unless it is one of the module's own objects.
@@ -100,13 +102,13 @@ class options {
   template <class T>
   [[nodiscard]] T get(const char* name, const char* kind) const {
     T value{};
-    if (!nb::try_cast(at(name), value)) refuse(name, kind);
-    return value;
+    if (nb::try_cast(at(name), value)) return value;
+    set_exception(nb::module_::import_("muster._errors").attr("wrong_type")(refusal(name, kind).c_str()));
+    throw nb::python_error{};
   }
 
-  [[noreturn]] void refuse(const char* name, const std::string& kind) const {
-    throw error{error_code::invalid_argument,
-                std::string{name} + " is " + nb::repr(at(name)).c_str() + "; it must be " + kind};
+  [[nodiscard]] std::string refusal(const char* name, const std::string& kind) const {
+    return std::string{name} + " is " + nb::repr(at(name)).c_str() + "; it must be " + kind;
   }
 
   const nb::kwargs& given_;

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "without_gil.hpp"
 #include "worker.hpp"
 
 namespace muster::python {
@@ -30,7 +31,7 @@ class session {
   template <class Work>
   auto run(const Work& work) {
     muster::context& context = lent().context();
-    const nb::gil_scoped_release released;
+    const without_gil released;
     return work(context);
   }
 

@@ -59,7 +59,7 @@ def test_results_survive_a_killed_worker(client, tmp_path):
             module.histogram(image),
             module.points(image, above=150),
             module.fast(image, 10),
-            module.hough_accumulate(image > 170),
+            module.hough_accumulate(image > 130),
             module.hough_lines(image > 170, 30),
             module.cast_shadows(image.astype(np.float32), 250, 40, max_distance=30),
             map_frames(muster.canny, image.reshape(6, 100, 750)),

@@ -1,6 +1,7 @@
 """muster.dask gives what the single call gives, however the array is chunked."""
 
 from functools import partial
+from unittest import mock
 
 import dask
 import dask.array as da
@@ -76,9 +77,12 @@ def test_fast(chunks, seed, suppress):
 
 
 @few
-@given(chunkings(), seeds)
-def test_votes_and_lines(chunks, seed):
-    check("hough_accumulate", chunks, seed, theta_step=0.3, rho_step=1.5, prepare=lambda image: image > 200)
+@given(chunkings(), seeds, st.sampled_from([0, 0.5, 16]))
+def test_votes_and_lines(chunks, seed, votes_a_cell):
+    with mock.patch.object(muster.dask, "VOTES_A_CELL", votes_a_cell):
+        check(
+            "hough_accumulate", chunks, seed, theta_step=0.3, rho_step=1.5, prepare=lambda image: image > 200
+        )
     check("hough_lines", chunks, seed, 3, theta_step=0.3, min_distance=2, prepare=lambda image: image > 200)
 
 
@@ -115,6 +119,40 @@ def test_options_of_a_map_may_be_for_each_frame():
     assert_same(edges.compute(), muster.canny(frames, mask=frames[0] > 99))
 
 
+def test_plain_options_of_a_map_may_be_for_each_frame():
+    frames, stack = STACK["image"], da.from_array(STACK["image"], (2, -1, -1))
+    options = {"above": muster.otsu(frames), "mask": frames % 2 == 0}
+    assert_same(
+        muster.dask.map_frames(muster.points, stack, **options).compute(), muster.points(frames, **options)
+    )
+    expected = muster.refine_corners(frames, muster.fast(frames))
+    for keypoints in muster.fast(frames), muster.dask.map_frames(muster.fast, stack):
+        assert_same(
+            muster.dask.map_frames(muster.refine_corners, stack, keypoints=keypoints).compute(), expected
+        )
+
+
+def test_a_map_of_the_users_own_function():
+    def edges_of_green(batch):
+        return muster.canny(np.stack([frame[..., 1] for frame in batch]))
+
+    colour = np.stack([STACK["image"] // 2, STACK["image"], STACK["image"] // 3], -1)
+    lazy = muster.dask.map_frames(edges_of_green, da.from_array(colour, (2, -1, -1, -1)))
+    assert_same(lazy.compute(), STACK["edges"])
+
+
+def test_lazy_options_are_computed_once_and_not_before_compute():
+    reads = []
+    image = scene().astype(np.float32)
+    chunked = da.from_array(image, 20).map_blocks(lambda chunk: reads.append(1) or chunk, meta=image[:0, :0])
+    counts = muster.dask.histogram(chunked, 64, (chunked.min(), chunked.max() + 1))
+    found = muster.dask.points(chunked, above=dask.delayed(muster.otsu)(counts))
+    assert reads == []
+    expected = muster.histogram(image, 64, (image.min(), image.max() + 1))
+    assert_same(found.compute(), muster.points(image, above=muster.otsu(expected)))
+    assert len(reads) <= 3 * chunked.npartitions
+
+
 def test_chunks_on_a_gpu_stay_there():
     library = libraries.load("cupy")
     image = scene(200, 300)
@@ -149,6 +187,10 @@ STACKED = da.stack([BYTES] * 3)
         (partial(muster.dask.cast_shadows, HEIGHTS, 0, 9, max_distance=np.inf), "invalid_argument"),
         (partial(muster.dask.map_frames, muster.fast, BYTES), "invalid_argument"),
         (partial(muster.dask.map_frames, muster.fast, STACKED, mask=BYTES), "invalid_argument"),
+        (partial(muster.dask.map_frames, lambda batch: muster.fast(batch).xy, STACKED), "invalid_argument"),
+        (partial(muster.dask.fast, BYTES, mask=[[1]]), "invalid_argument"),
+        (partial(muster.dask.points, da.ma.masked_less(BYTES, 1)), "invalid_argument"),
+        (partial(muster.dask.cast_shadows, HEIGHTS, 0, 9, max_distance=HEIGHTS.max()), "invalid_argument"),
         (partial(muster.dask.map_frames, len, STACKED), "invalid_argument"),
         (partial(muster.dask.hough_lines, da.zeros((70_000, 9), np.uint8)), "too_large"),
         (partial(muster.dask.fast, da.zeros((2**24 + 1, 9), np.uint8)), "too_large"),

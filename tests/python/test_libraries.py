@@ -58,7 +58,7 @@ CROPS = {
 def test_crops_go_in_without_a_copy(library, crop, monkeypatch):
     array = library.put(BATCH["image"])[crop]
     monkeypatch.setattr(type(muster._locate.place_of(array)), "packed", None)
-    assert_same(muster.fast(array), muster.fast(BATCH["image"][crop].copy()), library)
+    assert_same(muster.canny(array), muster.canny(BATCH["image"][crop].copy()), library)
 
 
 LAYOUTS = {

@@ -48,6 +48,13 @@ def test_a_loss_is_passed_on():
         assert code_of(later.trim) == "incomplete"
 
 
+def test_a_list_too_long_for_the_staging_memory(library, monkeypatch):
+    frames = np.stack([scene(), scene(seed=1)]) > 99
+    expected = muster.points(frames)
+    monkeypatch.setattr(muster._fill, "MOST_STAGING_BYTES", 2000)
+    assert_same(muster.points(library.put(frames)), expected, library)
+
+
 def test_a_result_is_not_changed_by_later_calls():
     first = muster.points(FRAMES)
     muster.points(np.ones_like(FRAMES))

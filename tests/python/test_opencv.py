@@ -68,6 +68,13 @@ def test_contrast(image, clip_limit, across, down):
     assert_array_equal(muster.clahe(image, clip_limit, (across, down)), expected)
 
 
+def test_keypoints_can_be_tracked_by_opencv():
+    image = muster.gaussian_blur(scene())
+    xy = muster.find_corners(image, 4).xy
+    moved = cv2.calcOpticalFlowPyrLK(image, np.roll(image, 1, 1), xy, None, winSize=(9, 9), maxLevel=0)[0]
+    assert_allclose(moved.reshape(-1, 2) - xy, [[1, 0]] * 4, atol=0.1)
+
+
 def test_otsu():
     image = scene()
     level, expected = cv2.threshold(image, 0, 255, cv2.THRESH_OTSU)

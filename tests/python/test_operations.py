@@ -35,7 +35,7 @@ def test_the_accumulator_and_its_axes():
 
 
 def test_a_point_outside_the_image_makes_votes_incomplete():
-    points = muster.Points(np.array([[[1, 1]], [[50, 1]]]))
+    points = muster.Points(np.array([[[1, 1], [2, 2]], [[1, 1], [2**32 + 5, 1]]]))
     assert muster.hough_accumulate(points, shape=(9, 9)).incomplete.tolist() == [0, 1]
 
 
@@ -84,11 +84,19 @@ def test_default_bins():
     assert (floats.counts.tolist(), floats.below, floats.above, floats.nan) == ([1], 1, 2, 1)
 
 
+def test_true_counts_as_one_whatever_its_byte():
+    truth = scene() > 100
+    as_pillow_has_it = (truth * np.uint8(255)).view(bool)
+    for image in truth, as_pillow_has_it:
+        assert muster.histogram(image).counts.tolist() == [(~truth).sum(), truth.sum()]
+        assert (len(muster.points(image, above=1)), muster.percentiles(image, 100)) == (0, 1)
+
+
 def test_levels_for_each_frame():
     frames = np.stack([scene(), scene() // 2])
     low, high = muster.percentiles(frames, [10, 90])
     expected = (frames > low[:, None, None]) & (frames < high[:, None, None])
-    assert_array_equal(muster.threshold(frames, low, high), expected * 255)
+    assert_array_equal(muster.threshold(frames, low, below=high), expected * 255)
 
 
 def test_arrays_as_people_load_them(tmp_path):

@@ -61,6 +61,19 @@ def test_a_forked_child_can_go_on():
     assert python("-c", script).stdout == "True\n"
 
 
+def test_the_process_exits_cleanly_while_daemon_threads_work():
+    script = """if True:
+        import threading, time, numpy as np, muster
+        def work():
+            while True:
+                muster.canny(np.zeros((300, 300), np.uint8))
+        for _ in range(2):
+            threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.2)
+    """
+    assert python("-c", script).stderr == ""
+
+
 def test_importing_is_quiet_and_brings_only_numpy():
     script = "import sys, muster; print({'torch', 'cupy', 'jax', 'dask', 'cv2'} & set(sys.modules))"
     result = python("-c", script)
