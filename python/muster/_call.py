@@ -10,7 +10,7 @@ import numpy as np
 from muster import _native, _reaper
 from muster._errors import Error, failure, invalid, prefix, wrong_type
 from muster._locate import place_of
-from muster._places import CPU, Array, Place, Shape, describe
+from muster._places import CPU, ITEM_BYTES, Array, Place, Shape, describe
 
 # The types that operations read.
 GRAY = ("uint8", "uint16")
@@ -37,7 +37,7 @@ def type_advice(name: str, place: Place, dtype: str, dtypes: tuple[str, ...]) ->
 
 
 class Stored:
-    """A result with several fields, which are views of one array of 64-bit words."""
+    """A result with several fields, which are views of one flat array."""
 
     _place: Place
     _storage: Any
@@ -59,11 +59,12 @@ class Stored:
 class Call:
     """Used in a `with` statement. It runs where `first` lives, and an Error that leaves it gains its name."""
 
-    __slots__ = ("first", "held", "operation", "place", "session", "stream")
+    __slots__ = ("first", "has_ended", "held", "operation", "place", "session", "stream")
 
     def __init__(self, operation: str, first: Array | Stored) -> None:
         self.operation = operation
         self.first = first
+        self.has_ended = False  # whether the last thing that it did was to wait
         self.held: list[object] = []  # until the GPU has done with them
         try:
             self.place = place = first._place if isinstance(first, Stored) else place_of(first)
@@ -77,8 +78,8 @@ class Call:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        self.session.close(self.held)
-        if self.place.device != CPU:
+        self.session.close(None if self.has_ended else self.held)
+        if self.place.device != CPU and not self.has_ended:
             _reaper.watch()
             self.place.finish()
         if error is not None and isinstance(error, Error):
@@ -115,6 +116,12 @@ class Call:
     ) -> _native.Array:
         """An input of one of these types. It is copied only if its rows aren't contiguous."""
         seen = self.read(name, array)
+        if (
+            seen.is_plain_image
+            and (dtype := seen.dtype) in dtypes
+            and (dtype != "bool" or self.place.device != CPU)
+        ):
+            return seen
         shape = seen.shape
         if len(shape) < least_axes:
             raise invalid(
@@ -173,9 +180,9 @@ class Call:
         self.held.append(result._storage)
         return result._address()
 
-    def words(self, size: int) -> tuple[Any, int]:
+    def words(self, size: int, dtype: str = "int64") -> tuple[Any, int]:
         """Storage for a Stored of so many bytes, and its address."""
-        storage = self.place.empty((size // 8 + 1,), "int64")
+        storage = self.place.empty(((size // 8 + 1) * 8 // ITEM_BYTES[dtype],), dtype)
         return storage, self.place.address(storage)
 
     def array(
@@ -184,7 +191,7 @@ class Call:
         """Runs an operation whose output is one array."""
         place = self.place
         output = place.empty(shape, dtype)
-        run(self.session, source, place.address(output), **options)
+        run(self.session, source, place.address(output), options)
         return place.publish(output)
 
 

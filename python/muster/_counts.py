@@ -45,7 +45,7 @@ class LineGrid:
     max_theta: float
 
     def space(self) -> _native.LineSpace:
-        return _native.LineSpace(**vars(self))
+        return _native.LineSpace(vars(self))
 
 
 class Counts(Stored):

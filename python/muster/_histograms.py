@@ -64,17 +64,15 @@ def _count(
     counts, output = Histogram._output(
         call, shape[:-2], channels, binning.bins, binning, math.prod(shape[-2:]), add_to
     )
-    _native.histogram(
-        call.session,
-        seen,
-        output,
-        colour=colour,
-        low=binning.low,
-        high=binning.high,
-        edges=_edges(call, binning),
-        mask=call.mask(mask, shape),
-        accumulate=add_to is not None,
-    )
+    options = {
+        "colour": colour,
+        "low": binning.low,
+        "high": binning.high,
+        "edges": _edges(call, binning),
+        "mask": call.mask(mask, shape),
+        "accumulate": add_to is not None,
+    }
+    _native.histogram(call.session, seen, output, options)
     return counts
 
 

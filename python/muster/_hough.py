@@ -104,11 +104,11 @@ def hough_accumulate(
         )
         if add_to is None:
             call.session.zero(output[0], votes._size())
-        admitted = call.mask(mask, size)
+        options = {"mask": call.mask(mask, size), **vars(grid)}
         if isinstance(voters, tuple):
-            _native.hough_accumulate_points(call.session, voters, output, mask=admitted, **vars(grid))
+            _native.hough_accumulate_points(call.session, voters, output, options)
         else:
-            _native.hough_accumulate(call.session, voters, output, mask=admitted, **vars(grid))
+            _native.hough_accumulate(call.session, voters, output, options)
         return votes
 
 

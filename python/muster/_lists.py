@@ -79,6 +79,10 @@ class Items(Stored):
             for index, start in zip(range(len(whole._stored)), starts, strict=False)
         ]
 
+    def __getstate__(self) -> dict[str, Any]:
+        exact = self if self._capacity is not None else frames_of(self, 0, len(self._stored), 0, self._batch)
+        return Stored.__getstate__(exact)
+
     def __len__(self) -> int:
         if self._capacity is not None:
             raise wrong_type("len: a padded list's length is on its device; use .count, or .trim() to wait")
@@ -190,7 +194,7 @@ def as_input(call: Call, name: str, items: Items) -> ListPlace:
 
 
 def frames_of(items: Kind, first: int, end: int, first_item: int, batch: Shape) -> Kind:
-    """A copy of a run of a trimmed list's frames, before which it has `first_item` items."""
+    """A copy, with no room to spare, of a run of a trimmed list's frames, before which it has `first_item` items."""
     stored, size = items._stored[first:end], items._item_bytes()
     with Call("frames", items) as call:
         source, offset = call.keep("the list", items), items_offset(len(stored))

@@ -44,7 +44,9 @@ def finder_for(kind: type) -> Callable[[Array], Place]:
     if issubclass(kind, np.ndarray):
         return lambda _: NUMPY
     if is_from("torch", "Tensor"):
-        return lambda tensor: torch_place(tensor.device)
+        return lambda tensor: (
+            torch_gpu_place(tensor.get_device()) if tensor.is_cuda else torch_place(tensor.device)
+        )
     if is_from("cupy", "ndarray"):
         return lambda array: cupy_place(array.data.device_id)
     if not hasattr(kind, "__dlpack__"):
@@ -61,6 +63,12 @@ def torch_place(device: Any) -> Place:
     if device.type not in ("cpu", "cuda") or (device.type == "cuda" and sys.modules["torch"].version.hip):
         raise unusable(f"the device '{device}'")
     return TorchPlace(device)
+
+
+@cache
+def torch_gpu_place(number: int) -> Place:
+    """Spares the making of a torch.device."""
+    return torch_place(sys.modules["torch"].device("cuda", number))
 
 
 def guest_place(array: Array) -> Place:

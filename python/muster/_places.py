@@ -43,16 +43,16 @@ def pick(rows: Array, shape: Shape, columns: Columns) -> Array:
     return rows if len(columns) == shape[-1] else rows[..., columns.start : columns.stop]
 
 
-@lru_cache
 def geometry(offset: int, dtype: str, shape: Shape, columns: Columns) -> tuple[Shape, Shape, int]:
     """The shape of a field, its strides and its offset, both in items."""
-    strides = packed_strides(shape)
+    strides = (shape[1], 1) if len(shape) == 2 else packed_strides(shape)
     first = offset // ITEM_BYTES[dtype]
     if isinstance(columns, int):
         return shape[:-1], strides[:-1], first + columns
     return (*shape[:-1], len(columns)), strides, first + columns.start
 
 
+@lru_cache
 def packed_strides(shape: Shape) -> Shape:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
@@ -87,7 +87,7 @@ class Place(ABC):
         return storage
 
     def field(self, storage: Any, offset: int, dtype: str, shape: Shape, columns: Columns) -> Array:
-        """The same for `rows[..., columns]`, where the rows start `offset` bytes into 64-bit words."""
+        """The same for `rows[..., columns]`, where the rows start `offset` bytes into the storage."""
         first = offset // ITEM_BYTES[dtype]
         rows = self.publish(storage.view(dtype)[first : first + math.prod(shape)].reshape(shape))
         return pick(rows, shape, columns)
@@ -163,7 +163,8 @@ class TorchPlace(Place):
         return address
 
     def field(self, storage: Any, offset: int, dtype: str, shape: Shape, columns: Columns) -> Array:
-        typed = storage if dtype == "int64" else storage.view(self._dtypes[dtype])
+        wanted = self._dtypes[dtype]
+        typed = storage if storage.dtype is wanted else storage.view(wanted)
         return typed.as_strided(*geometry(offset, dtype, shape, columns))
 
     def cast_advice(self, name: str, dtype: str) -> str:

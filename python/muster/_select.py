@@ -9,7 +9,7 @@ from muster._items import Indices, Points, Values
 from muster._lists import Kind
 from muster._places import Array
 
-SAMPLES_AN_ITEM = 8  # A denser input is searched twice, until the room has grown to suit it.
+SAMPLES_AN_ITEM = 8  # A denser input is searched twice, the first time.
 
 
 def _select(
@@ -26,8 +26,10 @@ def _select(
         seen = (
             call.image("image", array, SAMPLES) if kind is Points else call.samples("array", array, SAMPLES)
         )
-        shape = seen.shape
-        test = {"above": call.level("above", above, shape), "below": call.level("below", below, shape)}
+        test = {
+            "above": None if above is None else call.level("above", above, seen.shape),
+            "below": None if below is None else call.level("below", below, seen.shape),
+        }
         dtype = seen.dtype if kind is Values else None
         return search(call, run, seen, mask, kind, capacity, SAMPLES_AN_ITEM, test, dtype)
 

@@ -176,7 +176,7 @@ def hough_accumulate(
         grid = Grid.over(edges, mask)
         _refuse_lazy(**options)
         height, width = grid.array.shape
-        space = _native.LineSpace(height=height, width=width, **options)
+        space = _native.LineSpace({"height": height, "width": width, **options})
     grid.probe(muster.hough_accumulate)
     vote = partial(muster.hough_accumulate, shape=(height, width), **options)
     gather = partial(_gather_votes, vote, VOTES_A_CELL * space.rho_bins)

@@ -34,12 +34,9 @@ int clamped(std::int64_t size) { return static_cast<int>(std::min<std::int64_t>(
 
 array::array(nb::handle exported) {
   if (!nb::try_cast(exported, data_, /*convert=*/false)) throw nb::buffer_error("DLPack can't describe it");
-}
-
-nb::tuple array::shape() const {
-  nb::list sizes;
-  for (std::size_t axis = 0; axis < data_.ndim(); ++axis) sizes.append(data_.shape(axis));
-  return nb::tuple{sizes};
+  shape_ = nb::steal<nb::tuple>(PyTuple_New(static_cast<Py_ssize_t>(data_.ndim())));
+  for (std::size_t axis = 0; axis < data_.ndim(); ++axis)
+    PyTuple_SetItem(shape_.ptr(), static_cast<Py_ssize_t>(axis), nb::int_{data_.shape(axis)}.release().ptr());
 }
 
 nb::str array::dtype() const {

@@ -33,7 +33,7 @@ class array {
   // `exported` is a DLPack capsule or a NumPy array.
   explicit array(nb::handle exported);
 
-  [[nodiscard]] nb::tuple shape() const;
+  [[nodiscard]] const nb::tuple& shape() const { return shape_; }
   [[nodiscard]] nb::str dtype() const;  // as NumPy names it
   [[nodiscard]] address start() const { return reinterpret_cast<address>(data_.data()); }
   [[nodiscard]] memory_kind memory() const;
@@ -45,6 +45,11 @@ class array {
   [[nodiscard]] bool has_rows(bool colour) const { return layout_of(colour).has_value(); }
   [[nodiscard]] any_view view(bool colour = false) const;
   [[nodiscard]] extent size() const { return checked_layout(false).size; }
+
+  // One frame within the limits, with rows: the usual input, which needs no other check of its shape.
+  [[nodiscard]] bool is_plain_image() const {
+    return data_.ndim() == 2 && data_.size() <= max_items && has_rows(false);
+  }
 
   // The caller has checked the type.
   template <class T>
@@ -84,6 +89,7 @@ class array {
   [[nodiscard]] sample_type type() const;
 
   nb::ndarray<nb::ro> data_;
+  nb::tuple shape_;
 };
 
 }  // namespace muster::python

@@ -1,6 +1,7 @@
 #pragma once
 
-// The operations. The Python side has checked each array's type, layout and device, and made the outputs.
+// The operations. Each takes a session, an input, an output and a dict of options.
+// The Python side has checked each array's type, layout and device, and made the outputs.
 
 #include <nanobind/stl/tuple.h>
 
@@ -12,12 +13,6 @@ namespace muster::python {
 void bind_images(nb::module_& module);
 void bind_lists(nb::module_& module);
 void bind_counts(nb::module_& module);
-
-// Binds a function of a session, an input, an output and keyword options.
-template <class Function>
-void bind(nb::module_& module, const char* name, Function function) {
-  module.def(name, function, nb::arg("session"), nb::arg("input"), nb::arg("output"), nb::arg("options"));
-}
 
 // The width and the height of the options, for a batch.
 inline extent extent_of(const options& given, int batch) {

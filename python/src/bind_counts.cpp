@@ -10,8 +10,7 @@ std::optional<value_range> range_of(const options& given) {
   return low ? std::optional{value_range{*low, given.number("high")}} : std::nullopt;
 }
 
-void run_histogram(session& call, const array& input, const counts_place& output,
-                   const nb::kwargs& keywords) {
+void run_histogram(session& call, const array& input, const counts_place& output, const nb::dict& keywords) {
   const options given{keywords};
   const any_view samples = input.view(given.flag("colour"));
   const histogram_options chosen{.range = range_of(given),
@@ -26,7 +25,7 @@ std::int64_t rows_of(const bin_counts_view& counts) {
   return std::int64_t{counts.batch()} * counts.channels();
 }
 
-void run_percentiles(session& call, const counts_place& input, address output, const nb::kwargs& keywords) {
+void run_percentiles(session& call, const counts_place& input, address output, const nb::dict& keywords) {
   const options given{keywords};
   const std::vector<double> percents = given.numbers("percents");
   const percentiles_options chosen{.range = range_of(given), .edges = given.object<bin_edges>("edges")};
@@ -35,7 +34,7 @@ void run_percentiles(session& call, const counts_place& input, address output, c
   call.run([&](context& context) { percentiles(context, counts, percents, values, chosen); });
 }
 
-void run_otsu(session& call, const array& image, address output, const nb::kwargs& keywords) {
+void run_otsu(session& call, const array& image, address output, const nb::dict& keywords) {
   const otsu_options chosen{.mask = options{keywords}.mask()};
   const array_view<double> levels = call.doubles(output, image.size().batch);
   call.run([&](context& context) {
@@ -43,16 +42,14 @@ void run_otsu(session& call, const array& image, address output, const nb::kwarg
   });
 }
 
-void run_otsu_of_counts(session& call, const counts_place& input, address output,
-                        const nb::kwargs& keywords) {
+void run_otsu_of_counts(session& call, const counts_place& input, address output, const nb::dict& keywords) {
   const otsu_counts_options chosen{.range = range_of(options{keywords})};
   const bin_counts_view counts = call.counts(input);
   const array_view<double> levels = call.doubles(output, rows_of(counts));
   call.run([&](context& context) { otsu(context, counts, levels, chosen); });
 }
 
-void run_accumulate(session& call, const array& edges, const counts_place& output,
-                    const nb::kwargs& keywords) {
+void run_accumulate(session& call, const array& edges, const counts_place& output, const nb::dict& keywords) {
   const options given{keywords};
   const hough_accumulate_options chosen{.grid = given.grid(), .mask = given.mask()};
   const bin_counts_view votes = call.counts(output);
@@ -60,7 +57,7 @@ void run_accumulate(session& call, const array& edges, const counts_place& outpu
 }
 
 void run_accumulate_points(session& call, const list_place& input, const counts_place& output,
-                           const nb::kwargs& keywords) {
+                           const nb::dict& keywords) {
   const options given{keywords};
   const hough_accumulate_options chosen{.grid = given.grid(), .mask = given.mask()};
   const auto points = call.list<const point>(input);
@@ -81,16 +78,16 @@ std::vector<float> tabulate(int count, const ValueAt& value_at) {
 }  // namespace
 
 void bind_counts(nb::module_& module) {
-  bind(module, "histogram", run_histogram);
-  bind(module, "percentiles", run_percentiles);
-  bind(module, "otsu", run_otsu);
-  bind(module, "otsu_of_counts", run_otsu_of_counts);
-  bind(module, "hough_accumulate", run_accumulate);
-  bind(module, "hough_accumulate_points", run_accumulate_points);
+  module.def("histogram", run_histogram);
+  module.def("percentiles", run_percentiles);
+  module.def("otsu", run_otsu);
+  module.def("otsu_of_counts", run_otsu_of_counts);
+  module.def("hough_accumulate", run_accumulate);
+  module.def("hough_accumulate_points", run_accumulate_points);
 
   nb::class_<line_space>{module, "LineSpace"}
       .def("__init__", [](line_space* self,
-                          const nb::kwargs& keywords) { new (self) line_space{space_of(options{keywords})}; })
+                          const nb::dict& keywords) { new (self) line_space{space_of(options{keywords})}; })
       .def_prop_ro("angles", &line_space::angles)
       .def_prop_ro("rho_bins", &line_space::rho_bins)
       .def("thetas",

@@ -15,19 +15,19 @@ void map_pixels(session& call, const array& image, address output, const Operati
   });
 }
 
-void run_blur(session& call, const array& image, address output, const nb::kwargs& keywords) {
+void run_blur(session& call, const array& image, address output, const nb::dict& keywords) {
   const gaussian_blur_options chosen{.sigma = options{keywords}.number("sigma")};
   map_pixels(call, image, output, [&](auto&... views) { gaussian_blur(views..., chosen); });
 }
 
-void run_canny(session& call, const array& image, address output, const nb::kwargs& keywords) {
+void run_canny(session& call, const array& image, address output, const nb::dict& keywords) {
   const options given{keywords};
   const canny_options chosen{
       .low = given.number("low"), .high = given.number("high"), .norm = given.norm(), .mask = given.mask()};
   map_pixels<std::uint8_t>(call, image, output, [&](auto&... views) { canny(views..., chosen); });
 }
 
-void run_corner_response(session& call, const array& image, address output, const nb::kwargs& keywords) {
+void run_corner_response(session& call, const array& image, address output, const nb::dict& keywords) {
   const options given{keywords};
   const corner_response_options chosen{.measure = given.measure(),
                                        .harris_k = given.number("harris_k"),
@@ -36,12 +36,12 @@ void run_corner_response(session& call, const array& image, address output, cons
   map_pixels<float>(call, image, output, [&](auto&... views) { corner_response(views..., chosen); });
 }
 
-void run_equalize(session& call, const array& image, address output, const nb::kwargs& keywords) {
+void run_equalize(session& call, const array& image, address output, const nb::dict& keywords) {
   const equalize_options chosen{.mask = options{keywords}.mask()};
   map_pixels(call, image, output, [&](auto&... views) { equalize(views..., chosen); });
 }
 
-void run_clahe(session& call, const array& image, address output, const nb::kwargs& keywords) {
+void run_clahe(session& call, const array& image, address output, const nb::dict& keywords) {
   const options given{keywords};
   const clahe_options chosen{.clip_limit = given.number("clip_limit"),
                              .tiles_x = given.integer("tiles_x"),
@@ -50,7 +50,7 @@ void run_clahe(session& call, const array& image, address output, const nb::kwar
   map_pixels(call, image, output, [&](auto&... views) { clahe(views..., chosen); });
 }
 
-void run_threshold(session& call, const array& image, address output, const nb::kwargs& keywords) {
+void run_threshold(session& call, const array& image, address output, const nb::dict& keywords) {
   const options given{keywords};
   const value_test test = given.test();
   const threshold_options chosen{.mask = given.mask()};
@@ -66,7 +66,7 @@ shadow_options shadow_options_of(const options& given) {
           .mask = given.mask()};
 }
 
-void run_cast_shadows(session& call, const array& heights, address output, const nb::kwargs& keywords) {
+void run_cast_shadows(session& call, const array& heights, address output, const nb::dict& keywords) {
   const options given{keywords};
   const sun_position sun{given.number("azimuth"), given.number("altitude")};
   const shadow_options chosen = shadow_options_of(given);
@@ -74,7 +74,7 @@ void run_cast_shadows(session& call, const array& heights, address output, const
   call.run([&](context& context) { cast_shadows(context, heights.image<float>(), sun, written, chosen); });
 }
 
-void run_sun_hours(session& call, const array& heights, address output, const nb::kwargs& keywords) {
+void run_sun_hours(session& call, const array& heights, address output, const nb::dict& keywords) {
   const options given{keywords};
   const std::vector<double> azimuths = given.numbers("azimuths");
   const std::vector<double> altitudes = given.numbers("altitudes");
@@ -90,14 +90,14 @@ void run_sun_hours(session& call, const array& heights, address output, const nb
 }  // namespace
 
 void bind_images(nb::module_& module) {
-  bind(module, "gaussian_blur", run_blur);
-  bind(module, "canny", run_canny);
-  bind(module, "corner_response", run_corner_response);
-  bind(module, "equalize", run_equalize);
-  bind(module, "clahe", run_clahe);
-  bind(module, "threshold", run_threshold);
-  bind(module, "cast_shadows", run_cast_shadows);
-  bind(module, "sun_hours", run_sun_hours);
+  module.def("gaussian_blur", run_blur);
+  module.def("canny", run_canny);
+  module.def("corner_response", run_corner_response);
+  module.def("equalize", run_equalize);
+  module.def("clahe", run_clahe);
+  module.def("threshold", run_threshold);
+  module.def("cast_shadows", run_cast_shadows);
+  module.def("sun_hours", run_sun_hours);
 }
 
 }  // namespace muster::python

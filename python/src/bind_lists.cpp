@@ -18,7 +18,7 @@ void search(session& call, const array& image, const list_place& output, const O
 }
 
 template <class Item, class Operation>
-void select_into(session& call, const array& input, const list_place& output, const nb::kwargs& keywords,
+void select_into(session& call, const array& input, const list_place& output, const nb::dict& keywords,
                  const Operation& operation) {
   const options given{keywords};
   const value_test test = given.test();
@@ -28,12 +28,12 @@ void select_into(session& call, const array& input, const list_place& output, co
 }
 
 template <class Item>
-void run_select(session& call, const array& input, const list_place& output, const nb::kwargs& keywords) {
+void run_select(session& call, const array& input, const list_place& output, const nb::dict& keywords) {
   select_into<Item>(call, input, output, keywords, [](auto&&... arguments) { select(arguments...); });
 }
 
 void run_select_values(session& call, const array& input, const list_place& output,
-                       const nb::kwargs& keywords) {
+                       const nb::dict& keywords) {
   switch (input.view().type()) {
     case sample_type::uint8:
       run_select<std::uint8_t>(call, input, output, keywords);
@@ -60,20 +60,19 @@ void run_select_values(session& call, const array& input, const list_place& outp
 }
 
 void run_select_indices(session& call, const array& input, const list_place& output,
-                        const nb::kwargs& keywords) {
+                        const nb::dict& keywords) {
   select_into<std::uint64_t>(call, input, output, keywords,
                              [](auto&&... arguments) { select_indices(arguments...); });
 }
 
-void run_fast(session& call, const array& image, const list_place& output, const nb::kwargs& keywords) {
+void run_fast(session& call, const array& image, const list_place& output, const nb::dict& keywords) {
   const options given{keywords};
   const fast_options chosen{
       .threshold = given.integer("threshold"), .suppress = given.flag("suppress"), .mask = given.mask()};
   search<keypoint>(call, image, output, [&](auto&... views) { fast(views..., chosen); });
 }
 
-void run_find_corners(session& call, const array& image, const list_place& output,
-                      const nb::kwargs& keywords) {
+void run_find_corners(session& call, const array& image, const list_place& output, const nb::dict& keywords) {
   const options given{keywords};
   const find_corners_options chosen{.measure = given.measure(),
                                     .harris_k = given.number("harris_k"),
@@ -87,7 +86,7 @@ void run_find_corners(session& call, const array& image, const list_place& outpu
 }
 
 void run_local_maxima(session& call, const array& scores, const list_place& output,
-                      const nb::kwargs& keywords) {
+                      const nb::dict& keywords) {
   const options given{keywords};
   const local_maxima_options chosen{
       .radius = given.integer("radius"),
@@ -108,14 +107,14 @@ void relist(session& call, const list_place& input, const list_place& output, co
 }
 
 void run_keep_strongest(session& call, const list_place& input, const list_place& output,
-                        const nb::kwargs& keywords) {
+                        const nb::dict& keywords) {
   const options given{keywords};
   const keep_strongest_options chosen{.count = given.count(), .min_distance = given.number("min_distance")};
   relist(call, input, output, [&](auto&... lists) { keep_strongest(lists..., chosen); });
 }
 
 void run_keep_per_cell(session& call, const list_place& input, const list_place& output,
-                       const nb::kwargs& keywords) {
+                       const nb::dict& keywords) {
   const options given{keywords};
   const keep_per_cell_options chosen{.cell_size = given.integer("cell_size"),
                                      .count = given.integer<std::int64_t>("count")};
@@ -123,7 +122,7 @@ void run_keep_per_cell(session& call, const list_place& input, const list_place&
 }
 
 void run_refine_corners(session& call, const list_place& input, const list_place& output,
-                        const nb::kwargs& keywords) {
+                        const nb::dict& keywords) {
   const options given{keywords};
   const auto& image = nb::cast<const array&>(keywords["image"]);
   const refine_corners_options chosen{.radius = given.integer("radius"),
@@ -135,7 +134,7 @@ void run_refine_corners(session& call, const list_place& input, const list_place
 }
 
 void run_refine_peaks(session& call, const list_place& input, const list_place& output,
-                      const nb::kwargs& keywords) {
+                      const nb::dict& keywords) {
   const any_view scores = nb::cast<const array&>(keywords["scores"]).view();
   relist(call, input, output,
          [&](context& context, auto... lists) { refine_peaks(context, scores, lists...); });
@@ -149,15 +148,14 @@ hough_lines_options line_options(const options& given) {
           .mask = given.mask()};
 }
 
-void run_hough_lines(session& call, const array& edges, const list_place& output,
-                     const nb::kwargs& keywords) {
+void run_hough_lines(session& call, const array& edges, const list_place& output, const nb::dict& keywords) {
   const hough_lines_options chosen = line_options(options{keywords});
   const auto lines = call.list<line>(output);
   call.run([&](context& context) { hough_lines(context, edges.image<std::uint8_t>(), lines, chosen); });
 }
 
 void run_lines_of_points(session& call, const list_place& input, const list_place& output,
-                         const nb::kwargs& keywords) {
+                         const nb::dict& keywords) {
   const options given{keywords};
   const hough_lines_options chosen = line_options(given);
   const auto points = call.list<const point>(input);
@@ -167,7 +165,7 @@ void run_lines_of_points(session& call, const list_place& input, const list_plac
 }
 
 void run_hough_peaks(session& call, const counts_place& input, const list_place& output,
-                     const nb::kwargs& keywords) {
+                     const nb::dict& keywords) {
   const options given{keywords};
   const hough_peaks_options chosen{.grid = given.grid(),
                                    .threshold = given.integer<std::int64_t>("votes"),
@@ -180,7 +178,7 @@ void run_hough_peaks(session& call, const counts_place& input, const list_place&
 }
 
 void run_hough_segments(session& call, const array& edges, const list_place& output,
-                        const nb::kwargs& keywords) {
+                        const nb::dict& keywords) {
   const options given{keywords};
   const hough_segments_options chosen{.grid = given.grid(),
                                       .threshold = given.integer<std::int64_t>("votes"),
@@ -194,7 +192,7 @@ void run_hough_segments(session& call, const array& edges, const list_place& out
 }
 
 void run_hough_circles(session& call, const array& image, const list_place& output,
-                       const nb::kwargs& keywords) {
+                       const nb::dict& keywords) {
   const options given{keywords};
   const hough_circles_options chosen{.min_radius = given.number("min_radius"),
                                      .max_radius = given.number("max_radius"),
@@ -213,21 +211,21 @@ void run_hough_circles(session& call, const array& image, const list_place& outp
 }  // namespace
 
 void bind_lists(nb::module_& module) {
-  bind(module, "points", run_select<point>);
-  bind(module, "select", run_select_values);
-  bind(module, "select_indices", run_select_indices);
-  bind(module, "fast", run_fast);
-  bind(module, "find_corners", run_find_corners);
-  bind(module, "local_maxima", run_local_maxima);
-  bind(module, "keep_strongest", run_keep_strongest);
-  bind(module, "keep_per_cell", run_keep_per_cell);
-  bind(module, "refine_corners", run_refine_corners);
-  bind(module, "refine_peaks", run_refine_peaks);
-  bind(module, "hough_lines", run_hough_lines);
-  bind(module, "hough_lines_of_points", run_lines_of_points);
-  bind(module, "hough_peaks", run_hough_peaks);
-  bind(module, "hough_segments", run_hough_segments);
-  bind(module, "hough_circles", run_hough_circles);
+  module.def("points", run_select<point>);
+  module.def("select", run_select_values);
+  module.def("select_indices", run_select_indices);
+  module.def("fast", run_fast);
+  module.def("find_corners", run_find_corners);
+  module.def("local_maxima", run_local_maxima);
+  module.def("keep_strongest", run_keep_strongest);
+  module.def("keep_per_cell", run_keep_per_cell);
+  module.def("refine_corners", run_refine_corners);
+  module.def("refine_peaks", run_refine_peaks);
+  module.def("hough_lines", run_hough_lines);
+  module.def("hough_lines_of_points", run_lines_of_points);
+  module.def("hough_peaks", run_hough_peaks);
+  module.def("hough_segments", run_hough_segments);
+  module.def("hough_circles", run_hough_circles);
 }
 
 }  // namespace muster::python

@@ -16,6 +16,9 @@ worker* borrow_gpu_worker(int device, cuda_stream stream);
 // current device, so it is for a thread of the package's own.
 bool release_ended_work();
 
+// What the workers that aren't in use hold.
+std::size_t gpu_scratch_bytes();
+
 // Frees the scratch of the workers that aren't in use, and the spare memory of allocate_on_own_stream.
 void release_gpu_memory();
 

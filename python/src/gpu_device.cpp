@@ -70,11 +70,9 @@ void check(cudaError_t status) {
 device_scope::device_scope(int device) : device_(device) {
   check(cudaGetDevice(&callers_device_));
   if (callers_device_ != device_) check(cudaSetDevice(device_));
-  cudaThreadExchangeStreamCaptureMode(&mode_);
 }
 
 device_scope::~device_scope() {
-  cudaThreadExchangeStreamCaptureMode(&mode_);
   if (callers_device_ != device_) cudaSetDevice(callers_device_);
 }
 
@@ -89,10 +87,8 @@ std::shared_ptr<void> allocate_on_own_stream(int device, std::size_t bytes) {
   void* data = nullptr;
   check(cudaMallocFromPoolAsync(&data, bytes, resources.memory, resources.own));
   return {data, [stream = resources.own](void* block) {
-            cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-            cudaThreadExchangeStreamCaptureMode(&mode);
+            const detail::apart_from_captures guard;
             cudaFreeAsync(block, stream);
-            cudaThreadExchangeStreamCaptureMode(&mode);
           }};
 }
 

@@ -5,14 +5,14 @@
 #include <cuda_runtime_api.h>
 
 #include "gpu.hpp"
+#include "muster/detail/apart_from_captures.cuh"
 
 namespace muster::python {
 
 // Throws a muster::error unless it is cudaSuccess.
 void check(cudaError_t status);
 
-// Makes a GPU current, and puts the caller's back. Meanwhile this thread's calls, such as asking whether an
-// event has passed, can't ruin a capture that is under way.
+// Makes a GPU current, apart from captures, and puts the caller's back.
 class device_scope {
  public:
   explicit device_scope(int device);
@@ -23,7 +23,7 @@ class device_scope {
  private:
   int device_;
   int callers_device_ = 0;
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+  detail::apart_from_captures guard_;
 };
 
 // A stream that is never captured and holds no long work, for preparing what any stream will use.

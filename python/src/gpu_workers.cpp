@@ -51,6 +51,8 @@ class gpu_worker final : public worker {
   }
 
   ~gpu_worker() override {
+    const detail::apart_from_captures guard;
+    pinned_.reset();
     for (cudaEvent_t event : spare_events_) cudaEventDestroy(event);
   }
 
@@ -69,6 +71,19 @@ class gpu_worker final : public worker {
   void zero(address at, std::size_t bytes) override {
     const device_scope scope{lane_.device};
     check(cudaMemsetAsync(pointer_to<void>(at), 0, bytes, stream_));
+  }
+
+  std::span<const list_state> read_states(address at, int count) override {
+    if (count > pinned_count_) {
+      const device_scope scope{lane_.device};
+      void* data = nullptr;
+      check(cudaMallocHost(&data, count * sizeof(list_state)));
+      pinned_.reset(static_cast<list_state*>(data));
+      pinned_count_ = count;
+    }
+    download_sync(gpu_, array_view{pointer_to<const list_state>(at), memory_kind::device, count},
+                  array_view{pinned_.get(), memory_kind::host, count});
+    return {pinned_.get(), static_cast<std::size_t>(count)};
   }
 
   bin_edges make_edges(std::span<const double> edges) override {
@@ -101,6 +116,10 @@ class gpu_worker final : public worker {
       held_by_graph_.push_back(std::move(held));
       return;
     }
+    if (held.is_none()) {
+      while (!running_.empty()) retire_oldest(ended);
+      return;
+    }
     try {
       const device_scope scope{lane_.device};
       collect_ended(ended);
@@ -119,11 +138,8 @@ class gpu_worker final : public worker {
       held_by_graph_.clear();
       has_graph_ = false;
     }
-    while (!running_.empty() && cudaEventQuery(running_.front().end) != cudaErrorNotReady) {
-      spare_events_.push_back(running_.front().end);
-      ended.push_back(std::move(running_.front().held));
-      running_.pop_front();
-    }
+    while (!running_.empty() && cudaEventQuery(running_.front().end) != cudaErrorNotReady)
+      retire_oldest(ended);
   }
 
  private:
@@ -131,6 +147,12 @@ class gpu_worker final : public worker {
     cudaEvent_t end;
     nb::object held;
   };
+
+  void retire_oldest(python_objects& ended) {
+    spare_events_.push_back(running_.front().end);
+    ended.push_back(std::move(running_.front().held));
+    running_.pop_front();
+  }
 
   // CUDA lets go of a user object once the graph, its executables and their launches are all gone.
   void belong_to(cudaGraph_t graph) {
@@ -158,6 +180,10 @@ class gpu_worker final : public worker {
   cuda_stream stream_ = nullptr;  // the borrower's
   lane lane_;
   bool is_lent_ = false;
+
+  // A copy to pinned memory is quicker than one that CUDA has to stage.
+  std::unique_ptr<list_state, cudaError_t (*)(void*)> pinned_{nullptr, cudaFreeHost};
+  int pinned_count_ = 0;
 
   std::deque<running_call> running_;  // oldest first
   std::vector<cudaEvent_t> spare_events_;
@@ -222,6 +248,12 @@ bool release_ended_work() {
   // Putting back a new thread's device would start CUDA on GPU 0, which the process may have no use for.
   if (!workers().empty()) cudaSetDevice(workers().front()->device());
   return collect_everywhere();
+}
+
+std::size_t gpu_scratch_bytes() {
+  std::size_t bytes = 0;
+  for (const auto& each : workers()) bytes += each->is_lent() ? 0 : each->context().scratch_bytes();
+  return bytes;
 }
 
 void release_gpu_memory() {

@@ -54,6 +54,7 @@ void bind_array(nb::module_& module) {
       .def_prop_ro("dtype", &array::dtype)
       .def_prop_ro("address", &array::start)
       .def_prop_ro("is_packed", &array::is_packed)
+      .def_prop_ro("is_plain_image", &array::is_plain_image)
       .def("has_rows", &array::has_rows);
 }
 
@@ -61,7 +62,7 @@ void bind_session(nb::module_& module) {
   nb::class_<bin_edges>{module, "Edges"};  // NOLINT(bugprone-unused-raii): it registers the type
   nb::class_<session>{module, "Session"}
       .def(nb::init<int, address>())
-      .def("close", &session::close)
+      .def("close", &session::close, "held"_a.none())
       .def_prop_ro("is_capturing", &session::is_capturing)
       .def(
           "copy",
@@ -70,7 +71,6 @@ void bind_session(nb::module_& module) {
           "to"_a, "source"_a, "size"_a, "rows"_a = 1, "to_pitch"_a = 0)
       .def("zero", &session::zero)
       .def("make_edges", &session::make_edges)
-      .def("staging", &session::staging)
       .def("states", &session::states)
       .def("set_states", &session::set_states);
 }
@@ -110,6 +110,7 @@ void bind_devices(nb::module_& module) {
   module.def("wait_for_own_stream", [](int device, address waiter) {
     wait_for_own_stream(device, pointer_to<CUstream_st>(waiter));
   });
+  module.def("gpu_scratch_bytes", gpu_scratch_bytes);
   module.def("release_ended_work", release_ended_work);
   module.def("release_memory", [] {
     release_cpu_memory();

@@ -14,10 +14,10 @@ namespace muster::python {
 
 inline void set_exception(const nb::object& raised) { PyErr_SetObject(raised.type().ptr(), raised.ptr()); }
 
-// The keyword arguments of an operation, as the user gave them. One of the wrong type is refused by its name.
+// The options of an operation, as the user gave them. One of the wrong type is refused by its name.
 class options {
  public:
-  explicit options(const nb::kwargs& given) : given_(given) {}
+  explicit options(const nb::dict& given) : given_(given) {}
 
   [[nodiscard]] double number(const char* name) const { return get<double>(name, "a number"); }
   [[nodiscard]] bool flag(const char* name) const { return static_cast<bool>(nb::bool_{at(name)}); }
@@ -94,9 +94,12 @@ class options {
 
  private:
   [[nodiscard]] nb::handle at(const char* name) const {
-    const nb::handle value = PyDict_GetItemString(given_.ptr(), name);
-    if (!value.is_valid()) throw nb::key_error(name);
-    return value;
+    // There are few, and a look-up would first have to make a Python string.
+    PyObject* key = nullptr;
+    PyObject* value = nullptr;
+    for (Py_ssize_t position = 0; PyDict_Next(given_.ptr(), &position, &key, &value) != 0;)
+      if (PyUnicode_CompareWithASCIIString(key, name) == 0) return value;
+    throw nb::key_error(name);
   }
 
   template <class T>
@@ -111,7 +114,7 @@ class options {
     return std::string{name} + " is " + nb::repr(at(name)).c_str() + "; it must be " + kind;
   }
 
-  const nb::kwargs& given_;
+  const nb::dict& given_;
 };
 
 }  // namespace muster::python

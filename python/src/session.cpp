@@ -36,6 +36,10 @@ class cpu_worker final : public worker {
 
   void zero(address at, std::size_t bytes) override { std::memset(pointer_to<void>(at), 0, bytes); }
 
+  std::span<const list_state> read_states(address at, int count) override {
+    return {pointer_to<const list_state>(at), static_cast<std::size_t>(count)};
+  }
+
   bin_edges make_edges(std::span<const double> edges) override { return {cpu_, edges}; }
 
   void give_back(nb::object /*held*/) override {
@@ -92,25 +96,10 @@ bin_edges session::make_edges(const std::vector<double>& edges) {
   return run([&](context&) { return worker_->make_edges(edges); });
 }
 
-std::pair<address, std::int64_t> session::staging(std::int64_t bytes) {
-  muster::array<std::byte>& room = lent().staging;
-  if (room.size() < bytes) {
-    run([&](context& context) {
-      // Growing by half at least keeps a slowly rising count from costing a retry every time.
-      const std::int64_t size = std::max(bytes, room.size() / 2 * 3);
-      context.sync();
-      room = {};
-      room = {context, size};
-    });
-  }
-  return {reinterpret_cast<address>(room.data()), room.size()};
-}
-
 std::pair<std::vector<std::uint64_t>, bool> session::states(address at, int batch) {
-  const list_view<std::byte> counted = list<std::byte>({at, 0, 0, batch});
   std::vector<std::uint64_t> found;
   bool incomplete = false;
-  for (const list_state& state : run([&](context& context) { return counted.states_sync(context); })) {
+  for (const list_state& state : run([&](context&) { return worker_->read_states(at, batch); })) {
     found.push_back(state.found);
     incomplete |= state.incomplete != 0;
   }

@@ -23,7 +23,7 @@ class session {
   session(int device, address stream);
   session(const session&) = delete;
   session& operator=(const session&) = delete;
-  ~session() { close(nb::none()); }
+  ~session() { close(nb::tuple{}); }
 
   void close(nb::object held);
 
@@ -39,9 +39,6 @@ class session {
   void copy(const row_copy& rows);
   void zero(address at, std::size_t bytes);
   [[nodiscard]] bin_edges make_edges(const std::vector<double>& edges);
-
-  // The address and the size of at least so many bytes, which are this call's until it asks again.
-  [[nodiscard]] std::pair<address, std::int64_t> staging(std::int64_t bytes);
 
   // Waits, and returns each frame's count, and whether any frame is incomplete.
   [[nodiscard]] std::pair<std::vector<std::uint64_t>, bool> states(address at, int batch);

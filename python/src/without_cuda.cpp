@@ -20,6 +20,8 @@ worker* borrow_gpu_worker(int device, cuda_stream /*stream*/) { refuse(device); 
 
 bool release_ended_work() { return false; }
 
+std::size_t gpu_scratch_bytes() { return 0; }
+
 void release_gpu_memory() {}
 
 cuda_stream own_stream(int device) { refuse(device); }

@@ -29,16 +29,17 @@ class worker {
   virtual void copy(const row_copy& rows) = 0;
   virtual void zero(address at, std::size_t bytes) = 0;
 
+  // Waits, and returns the states that are at this address, until the next call.
+  [[nodiscard]] virtual std::span<const list_state> read_states(address at, int count) = 0;
+
   // Edges that are ready for any stream.
   [[nodiscard]] virtual bin_edges make_edges(std::span<const double> edges) = 0;
 
   [[nodiscard]] virtual bool is_capturing() const { return false; }
 
-  // Ends the loan. `held` is kept until the work enqueued so far has ended.
+  // Ends the loan. `held` is kept until the work enqueued so far has ended. It is None if
+  // that work is known to have ended.
   virtual void give_back(nb::object held) = 0;
-
-  // Where a list is gathered before its length is known. It only grows.
-  muster::array<std::byte> staging;
 };
 
 }  // namespace muster::python

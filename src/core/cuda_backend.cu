@@ -5,6 +5,7 @@
 
 #include "core/backend.hpp"
 #include "core/message.hpp"
+#include "muster/detail/apart_from_captures.cuh"
 #include "muster/detail/launch.cuh"
 
 namespace muster {
@@ -15,19 +16,6 @@ constexpr int oldest_compute_capability = 75;
 
 // The value travels as an argument, so a captured graph keeps it.
 __global__ void store_state(list_state* target, list_state value) { *target = value; }
-
-// While one thread captures a graph, CUDA by default refuses other threads' allocations and waits, and ruins
-// the capture. That would let contexts interfere, so those calls are made under this guard.
-class apart_from_captures {
- public:
-  apart_from_captures() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  apart_from_captures(const apart_from_captures&) = delete;
-  apart_from_captures& operator=(const apart_from_captures&) = delete;
-  ~apart_from_captures() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
 
 void free_device_memory(std::byte* data) {
   const apart_from_captures guard;

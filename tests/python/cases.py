@@ -35,6 +35,7 @@ def inputs(image):
         "image": image,
         "deep": image.astype(np.uint16) * 200,
         "floats": image.astype(np.float32) / 8,
+        "truth": image > 200,
         "edges": muster.canny(image),
     }
 
@@ -44,6 +45,7 @@ LISTS = {
     "points": ("image", lambda x, **room: muster.points(x, above=200, **room)),
     "points by otsu": ("image", lambda x, **room: muster.points(x, above=muster.otsu(x), **room)),
     "select": ("floats", lambda x, **room: muster.select(x, below=10, **room)),
+    "select of booleans": ("truth", lambda x, **room: muster.select(x, **room)),
     "select_indices": ("deep", lambda x, **room: muster.select_indices(x, above=30000, **room)),
     "fast": ("image", lambda x, **room: muster.fast(x, **room)),
     "find_corners": ("deep", lambda x, **room: muster.find_corners(x, 20, min_distance=3, **room)),

@@ -106,7 +106,7 @@ def test_the_users_own_lists(library):
 
 
 def test_a_dense_list_comes_back_whole(library):
-    muster.release_memory()
+    muster._fill._recent_lengths.clear()
     found = muster.select_indices(library.put(np.ones((3, 70, 90), bool)))
     np.testing.assert_array_equal(library.get(found.indices), np.tile(np.arange(70 * 90), 3))
 

@@ -48,11 +48,11 @@ def test_a_loss_is_passed_on():
         assert code_of(later.trim) == "incomplete"
 
 
-def test_a_list_too_long_for_the_staging_memory(library, monkeypatch):
-    frames = np.stack([scene(), scene(seed=1)]) > 99
-    expected = muster.points(frames)
-    monkeypatch.setattr(muster._fill, "MOST_STAGING_BYTES", 2000)
-    assert_same(muster.points(library.put(frames)), expected, library)
+def test_lists_of_changing_length(library):
+    """The room for each comes from those before it: too little, enough, or far too much."""
+    for level in 240, 100, 101, 0, 240, 255, 50:
+        found = muster.points(library.put(scene()), above=level)
+        assert library.get(found.xy).tolist() == np.argwhere(scene() > level)[:, ::-1].tolist()
 
 
 def test_a_result_is_not_changed_by_later_calls():

@@ -101,4 +101,6 @@ def test_the_stub_matches_the_native_module(tmp_path):
 def test_the_examples_run(example):
     if "import torch" in example.read_text() and not muster.cuda_devices():
         pytest.skip("there is no GPU")
+    if "distributed" in example.read_text():
+        pytest.importorskip("distributed")
     assert re.search(r"[1-9]\d* \w+", python(example).stdout)

@@ -65,7 +65,7 @@ class CuPy:
 
     def capture(self, enqueue):
         with self.new_stream() as stream:
-            stream.begin_capture(self.cupy.cuda.runtime.streamCaptureModeGlobal)
+            stream.begin_capture()
             try:
                 result = enqueue()
             finally:
@@ -169,7 +169,7 @@ def test_a_cold_call_can_be_captured_and_replayed_on_new_data(gpu, name):
     kind, operation = OPERATIONS[name]
     room = {"capacity": 1500} if name in LISTS else {}
     frames = [inputs(scene(seed=seed))[kind] for seed in (3, 0)]
-    array = gpu.library.put(frames[0] * 0)
+    array = gpu.library.put(np.zeros_like(frames[0]))
     gpu.synchronize()
     muster.release_memory()
     replay, result = gpu.capture(lambda: operation(array, **room))
@@ -231,13 +231,13 @@ def test_trimming_during_a_capture_is_refused_without_ruining_it(gpu):
 
 
 def test_streams_and_graphs_that_come_and_go_leave_no_memory_behind(gpu):
-    cupy = pytest.importorskip("cupy")
+    muster.release_memory()
     edges = gpu.library.put(np.zeros((2000, 3000), np.uint8))
 
     def lines():
-        return muster.hough_lines(edges, capacity=10)  # with about 40 MB of scratch
+        return muster.hough_lines(edges, capacity=10)
 
-    def free_bytes_after(rounds):
+    def scratch_after(rounds):
         for _ in range(rounds):
             with gpu.use(gpu.new_stream()):
                 lines()
@@ -245,9 +245,10 @@ def test_streams_and_graphs_that_come_and_go_leave_no_memory_behind(gpu):
             gpu.synchronize()
             gc.collect()
             time.sleep(0.01)
-        return cupy.cuda.runtime.memGetInfo()[0]
+        return muster._native.gpu_scratch_bytes()
 
-    assert free_bytes_after(3) - free_bytes_after(30) < 300e6
+    at_first = scratch_after(1)
+    assert 0 < scratch_after(30) <= 2 * at_first
 
 
 def test_a_mask_from_another_library_is_waited_for():
