@@ -17,7 +17,6 @@ from timing import (
     microseconds,
     print_row,
     start_comparisons,
-    verdict,
 )
 
 import muster
@@ -89,8 +88,9 @@ def beside_cpp(program: Path) -> None:
 
     runs = [times_in_cpp(program, image) for _ in range(TURNS)]
     print("\n### What Python adds to a call that doesn't wait, on camera 4K\n")
-    print_row(["call", "enqueue from C++, µs", "added", "call time from C++, µs", "added", "target"])
-    print("|---|--:|--:|--:|--:|---|")
+    column = f"added; target ≤ {MOST_EXTRA_MICROSECONDS}"
+    print_row(["call", "call time from C++, µs", column, "time to enqueue from C++, µs", column])
+    print("|---|--:|--:|--:|--:|")
     for library, (put, wait) in libraries.items():
         for name, call in calls_that_do_not_wait(put(image)).items():
             in_cpp = np.min([run[name] for run in runs], 0)
@@ -98,6 +98,16 @@ def beside_cpp(program: Path) -> None:
                 [(median_time(call, wait), median_time(then(call, wait))) for _ in range(TURNS)], 0
             )
             added = in_python - in_cpp
-            times = [microseconds(time) for time in (in_cpp[0], added[0], in_cpp[1], added[1])]
-            target = verdict(f"≤ {MOST_EXTRA_MICROSECONDS} µs", max(added) <= MOST_EXTRA_MICROSECONDS)
-            print_row([f"`{name}`, {library}", *times, target])
+            verdicts = [
+                f"{microseconds(time)}: {'met' if time <= MOST_EXTRA_MICROSECONDS else '**missed**'}"
+                for time in added
+            ]
+            print_row(
+                [
+                    f"`{name}`, {library}",
+                    microseconds(in_cpp[1]),
+                    verdicts[1],
+                    microseconds(in_cpp[0]),
+                    verdicts[0],
+                ]
+            )

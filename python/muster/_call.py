@@ -111,8 +111,8 @@ class Call:
         self.read(name, array)  # refuses what is no array, or on another device
         return self.read(name, place_of(array).packed(array, dtype))
 
-    def samples(
-        self, name: str, array: Array, dtypes: tuple[str, ...], least_axes: int = 1, colour: bool = False
+    def image(
+        self, name: str, array: Array, dtypes: tuple[str, ...], least_axes: int = 2, colour: bool = False
     ) -> _native.Array:
         """An input of one of these types. It is copied only if its rows aren't contiguous."""
         seen = self.read(name, array)
@@ -142,9 +142,6 @@ class Call:
                 f"in {name}[..., 0], or convert to gray, as with cv2.cvtColor"
             )
         return seen if seen.has_rows(has_channels) else self.read(name, place_of(array).packed(array))
-
-    def image(self, name: str, array: Array, dtypes: tuple[str, ...]) -> _native.Array:
-        return self.samples(name, array, dtypes, 2)
 
     def mask(self, mask: Array | None, shape: Shape) -> _native.Array | None:
         """The mask of an input of this shape, less any channels."""

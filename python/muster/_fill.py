@@ -15,7 +15,7 @@ MOST_BYTES_AT_FIRST = 2**28
 MOST_REMEMBERED = 256
 FORGETTING = 0.9
 
-# For an operation and a guess, the longest of the recent lists. It sizes the first try, and changes no result.
+# For an operation and a guess, the longest of the recent lists. It only sizes the first try.
 _recent_lengths: dict[tuple[object, int], int] = {}
 
 
@@ -33,15 +33,16 @@ def fill(
     """`guess` is a count that few frames should pass. If one does, the operation runs again."""
     dtype = dtype or kind._dtype
     frames, offset = (frames_in(batch), items_offset(math.prod(batch))) if batch else (1, ALIGNMENT)
-    slot_bytes = frames * kind._columns * ITEM_BYTES[dtype]
+    item_bytes = kind._columns * ITEM_BYTES[dtype]
+    slot_bytes = frames * item_bytes
     session = call.session
 
     if capacity is not None:
         capacity = whole_number("capacity", capacity, 0, _native.MAX_ITEMS // (frames or 1))
-        size = offset + capacity * slot_bytes
-        storage, address = call.words(size)
-        session.zero(address, size)
-        run(session, source, (address, address + offset, capacity, frames), options)
+        storage, address = call.words(offset + capacity * slot_bytes)
+        padded = address, address + offset, capacity, frames
+        run(session, source, padded, options)
+        session.zero_padding(padded, item_bytes)
         return kind._made(call, storage, dtype, batch, capacity, [])
 
     require_can_wait(call, "pass capacity= to get a padded one")

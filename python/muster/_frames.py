@@ -51,7 +51,7 @@ def _stacks_among(options: dict[str, Any], frames: int) -> dict[str, da.Array]:
 
 
 def _sample(apply: Callable[..., Any], stacks: list[da.Array], frames: int, has_keypoints: bool) -> Any:
-    parts = [np.zeros_like(each._meta, shape=(frames, *each.shape[1:])) for each in stacks]
+    parts: list[Any] = [np.zeros_like(each._meta, shape=(frames, *each.shape[1:])) for each in stacks]
     if has_keypoints:
         parts.append(Keypoints(np.zeros_like(parts[0], np.float32, shape=(frames, 0, 2))))
     try:

@@ -89,15 +89,15 @@ def histogram(
     Args:
         array: Of shape (items,), (..., height, width) or (..., height, width, channels) with up to 4
             channels, and of bool, float32, or integers of up to 32 bits.
-        bins: How many even bins, or the edges of uneven ones. The default is 256, or, if there is no range, one
-            for each level of bool or a 16-bit type.
+        bins: How many even bins, or the edges of uneven ones. The default is 256, or, with no
+            range, one for each level of bool or a 16-bit type.
         range: The even bins cover [low, high), with no rounding at any step. Unlike NumPy's, the last bin
             leaves `high` out. Integers default to their type's whole range, and floats have no default.
         mask: Only pixels where it isn't zero are counted.
         add_to: An earlier histogram with the same bins. The result is their sum, and it stays as it is.
     """
     with Call("histogram", array) as call:
-        seen = call.samples("array", array, SAMPLES, colour=True)
+        seen = call.image("array", array, SAMPLES, least_axes=1, colour=True)
         return _count(call, seen, _binning(seen.dtype, bins, range), mask, add_to)
 
 
@@ -127,7 +127,7 @@ def percentiles(
                 raise wrong_type(
                     f"source is {dtype}; choose its bins, with muster.histogram(source, bins, range)"
                 )
-            seen = call.samples("source", source, SAMPLES, colour=True)
+            seen = call.image("source", source, SAMPLES, least_axes=1, colour=True)
             source = _count(call, seen, _whole_range(dtype, None), mask, None)
         wanted, binning = numbers("percents", percents), source._meaning
         return call.array(

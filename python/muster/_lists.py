@@ -194,7 +194,7 @@ def as_input(call: Call, name: str, items: Items) -> ListPlace:
 
 
 def frames_of(items: Kind, first: int, end: int, first_item: int, batch: Shape) -> Kind:
-    """A copy, with no room to spare, of a run of a trimmed list's frames, before which it has `first_item` items."""
+    """An exact copy of a run of a trimmed list's frames, before which it has `first_item` items."""
     stored, size = items._stored[first:end], items._item_bytes()
     with Call("frames", items) as call:
         source, offset = call.keep("the list", items), items_offset(len(stored))

@@ -33,7 +33,8 @@ def finder_for(kind: type) -> Callable[[Array], Place]:
 
     if is_from("numpy.ma", "MaskedArray"):
         raise wrong_type(
-            "a masked array's mask would be ignored; pass array.data with mask=~array.mask, or for heights array.filled(numpy.nan)"
+            "a masked array's mask would be ignored; pass array.data with mask=~array.mask, "
+            "or for heights array.filled(numpy.nan)"
         )
     if is_from("dask.array", "Array"):
         raise wrong_type("this is a Dask array; use muster.dask, or call its compute() first")

@@ -24,7 +24,9 @@ def _select(
 ) -> Kind:
     with Call(operation, array) as call:
         seen = (
-            call.image("image", array, SAMPLES) if kind is Points else call.samples("array", array, SAMPLES)
+            call.image("image", array, SAMPLES)
+            if kind is Points
+            else call.image("array", array, SAMPLES, least_axes=1)
         )
         test = {
             "above": None if above is None else call.level("above", above, seen.shape),

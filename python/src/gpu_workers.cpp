@@ -73,6 +73,11 @@ class gpu_worker final : public worker {
     check(cudaMemsetAsync(pointer_to<void>(at), 0, bytes, stream_));
   }
 
+  void zero_padding(const padding& slots) override {
+    const device_scope scope{lane_.device};
+    check(static_cast<cudaError_t>(launch_zeroing(slots, stream_)));
+  }
+
   std::span<const list_state> read_states(address at, int count) override {
     if (count > pinned_count_) {
       const device_scope scope{lane_.device};

@@ -70,6 +70,7 @@ void bind_session(nb::module_& module) {
              std::size_t to_pitch) { self.copy({to, from, bytes, count, to_pitch}); },
           "to"_a, "source"_a, "size"_a, "rows"_a = 1, "to_pitch"_a = 0)
       .def("zero", &session::zero)
+      .def("zero_padding", &session::zero_padding)
       .def("make_edges", &session::make_edges)
       .def("states", &session::states)
       .def("set_states", &session::set_states);

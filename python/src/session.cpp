@@ -36,6 +36,11 @@ class cpu_worker final : public worker {
 
   void zero(address at, std::size_t bytes) override { std::memset(pointer_to<void>(at), 0, bytes); }
 
+  void zero_padding(const padding& slots) override {
+    for (int frame = 0; frame < slots.frames; ++frame)
+      std::memset(slots.items + slots.first_byte(frame), 0, slots.end_byte(frame) - slots.first_byte(frame));
+  }
+
   std::span<const list_state> read_states(address at, int count) override {
     return {pointer_to<const list_state>(at), static_cast<std::size_t>(count)};
   }
@@ -90,6 +95,14 @@ void session::copy(const row_copy& rows) {
 
 void session::zero(address at, std::size_t bytes) {
   if (bytes != 0) run([&](context&) { worker_->zero(at, bytes); });
+}
+
+void session::zero_padding(const list_place& place, std::size_t item_bytes) {
+  const list_view<std::byte> slots = list<std::byte>(place);
+  if (slots.capacity() == 0 || slots.batch() == 0) return;
+  const padding unused{slots.states(), slots.data(), static_cast<std::size_t>(slots.capacity()), item_bytes,
+                       slots.batch()};
+  run([&](context&) { worker_->zero_padding(unused); });
 }
 
 bin_edges session::make_edges(const std::vector<double>& edges) {

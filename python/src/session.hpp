@@ -38,6 +38,7 @@ class session {
   [[nodiscard]] bool is_capturing() { return lent().is_capturing(); }
   void copy(const row_copy& rows);
   void zero(address at, std::size_t bytes);
+  void zero_padding(const list_place& place, std::size_t item_bytes);
   [[nodiscard]] bin_edges make_edges(const std::vector<double>& edges);
 
   // Waits, and returns each frame's count, and whether any frame is incomplete.

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "array.hpp"
+#include "padding.hpp"
 
 namespace muster::python {
 
@@ -28,6 +29,7 @@ class worker {
   [[nodiscard]] virtual muster::context& context() = 0;
   virtual void copy(const row_copy& rows) = 0;
   virtual void zero(address at, std::size_t bytes) = 0;
+  virtual void zero_padding(const padding& slots) = 0;
 
   // Waits, and returns the states that are at this address, until the next call.
   [[nodiscard]] virtual std::span<const list_state> read_states(address at, int count) = 0;

@@ -34,6 +34,16 @@ def test_a_padded_batch_counts_what_it_has_no_room_for():
     assert (partial.xy.tolist(), partial.count.tolist()) == ([[2, 1], [3, 1], [0, 3]], [3, 0, 1])
 
 
+@pytest.mark.parametrize("capacity", [1, 7, 33, 5001])
+def test_padding_is_zero_whatever_the_memory_held(library, capacity):
+    frames = np.stack([scene(seed=seed) for seed in range(3)])
+    frames[1] = 0
+    muster.select(library.put(np.full((3, 80, 80), 255, np.uint8)), capacity=capacity)
+    expected = [np.pad(frame[frame > 240], (0, capacity))[:capacity] for frame in frames]
+    found = muster.select(library.put(frames), above=240, capacity=capacity)
+    np.testing.assert_array_equal(library.get(found.values), expected)
+
+
 def test_no_capacity_only_counts():
     counted = muster.points(FRAMES, capacity=0)
     assert (counted.count.tolist(), counted.xy.shape) == ([3, 0, 1], (3, 0, 2))
