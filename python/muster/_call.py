@@ -27,7 +27,8 @@ def is_colour(shape: Shape) -> bool:
 
 
 def type_advice(name: str, place: Place, dtype: str, dtypes: tuple[str, ...]) -> str:
-    problem = f"{name} is {dtype}, but must be {' or '.join(dtypes)}"
+    choices = " or ".join(filter(None, [", ".join(dtypes[:-1]), dtypes[-1]]))
+    problem = f"{name} is {dtype}, but must be {choices}"
     if dtypes is BINARY:
         return f"{problem}; pass {name} != 0"
     if dtypes is GRAY:
