@@ -95,7 +95,7 @@ bench-check: all
 
 bench-python: configure-python
 	$(BUILD) release --target muster-python muster-bench-calls
-	PYTHONPATH=build/python .venv/bin/python bench/python/measure.py --calls build/bin/muster-bench-calls
+	PYTHONPATH=build/python .venv/bin/python bench/python/tables.py --calls build/bin/muster-bench-calls
 
 install: configure
 	$(BUILD) release --target muster-installed

@@ -1,4 +1,4 @@
-// The C++ side of measure.py: times the calls that it makes from Python, on the frame that it sends.
+// The C++ side of tables.py: times the calls that it makes from Python, on the frame that it sends.
 // Standard input is a line with the width and the height, and then the bytes. Each line of output has an
 // operation's name, and its microseconds to enqueue and to finish.
 

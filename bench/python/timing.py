@@ -1,4 +1,4 @@
-"""The frames, the clock and the tables of measure.py."""
+"""The frames, the clock and the tables of tables.py."""
 
 import statistics
 import time
