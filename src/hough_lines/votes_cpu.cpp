@@ -15,7 +15,10 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::size_t batch_points = 256;
+// A batch's runs of points take turns, for the same reason as its angles do.
+constexpr std::size_t runs_at_once = 4;
+constexpr std::size_t run_points = 64;
+constexpr std::size_t batch_points = runs_at_once * run_points;
 
 // normal::biased_step, less a bias of its own, for each of `count` points and some padding.
 HWY_INLINE void find_cells(const packed_point* points, std::size_t count, const angle_entry entry,
@@ -45,9 +48,17 @@ void vote_at(std::span<const packed_point> points, const compact_votes& votes, i
     const std::size_t count = std::min(batch_points, points.size() - first);
     for (int angle = 0; angle < Angles; ++angle)
       find_cells(&points[first], count, votes.table[first_angle + angle], cells[angle]);
-    for (std::size_t index = 0; index < count; ++index) {
+    const auto count_point = [&](std::size_t index) {
       MUSTER_UNROLL
       for (int angle = 0; angle < Angles; ++angle) ++rows[angle][cells[angle][index]];
+    };
+    if (count < batch_points) {
+      for (std::size_t index = 0; index < count; ++index) count_point(index);
+      return;
+    }
+    for (std::size_t index = 0; index < run_points; ++index) {
+      MUSTER_UNROLL
+      for (std::size_t run = 0; run < runs_at_once; ++run) count_point(run * run_points + index);
     }
   }
 }
