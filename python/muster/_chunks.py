@@ -71,9 +71,9 @@ class Grid:
         """Joins neighbouring chunks until none is shorter than these sides, or than the image."""
         chunks = {
             axis: ensure_minimum_chunksize(side, tuple(filter(None, self.array.chunks[axis])))
-            if 0 < side < self.array.shape[axis]
+            if side < self.array.shape[axis]
             else -1
-            for axis, side in enumerate(max(side, 1) for side in sides)
+            for axis, side in enumerate(sides)
         }
         array = self.array.rechunk(chunks)
         return replace(

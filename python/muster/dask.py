@@ -26,6 +26,7 @@ from muster._call import is_colour
 from muster._chunks import Chunk, Grid, with_mask
 from muster._errors import failure, invalid, named, wrong_type
 from muster._frames import map_frames
+from muster._hough import DEGREE
 from muster._options import numbers, one_or_pair
 from muster._places import Array
 from muster._shadows import CellSize
@@ -160,7 +161,7 @@ def hough_accumulate(
     edges: da.Array,
     *,
     rho_step: float = 1,
-    theta_step: float = math.pi / 180,
+    theta_step: float = DEGREE,
     min_theta: float = 0,
     max_theta: float = math.pi,
     mask: Array | None = None,
@@ -194,7 +195,7 @@ def hough_lines(
     votes: int = 100,
     *,
     rho_step: float = 1,
-    theta_step: float = math.pi / 180,
+    theta_step: float = DEGREE,
     min_theta: float = 0,
     max_theta: float = math.pi,
     min_distance: float = 0,
