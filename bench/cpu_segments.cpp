@@ -17,7 +17,7 @@ void bench_frame(report& results, cpu_context& cpu, const std::string& content, 
   std::vector<cv::Vec4i> theirs;
   const auto [time, opencv] = time_both(ours, "cv::HoughLinesP", [&] {
     cv::HoughLinesP(edges, theirs, options.grid.rho_step, options.grid.theta_step,
-                    static_cast<int>(options.threshold), options.min_length, options.max_gap);
+                    static_cast<int>(options.votes), options.min_length, options.max_gap);
   });
   results.add(content + " " + size.name, time, opencv, {.speedup = 1.5});
 }

@@ -54,7 +54,7 @@ void bench_other_forms(report& results, cuda_context& gpu, const lines_case& wor
   };
   options.min_distance = 20;
   add_row(", distance 20");
-  options.threshold = 0;
+  options.votes = 0;
   add_row(", distance 20, no threshold");
   options.min_distance = 0;
   add_row(", no threshold");

@@ -31,7 +31,7 @@ void bench_camera(report& results, cuda_context& gpu) {
   const unaligned_crop<std::uint8_t> crop{gpu, pixels};
   results.add_crop("camera 4K", check_and_time(gpu, crop.view(), odd_crop(edges), segments_options()), time);
 
-  hough_segments_options options = segments_options(hough_segments_options{}.threshold);
+  hough_segments_options options = segments_options(hough_segments_options{}.votes);
   results.add("camera 4K, the default threshold", time_edges(gpu, edges, options), {}, goal);
   options.min_distance = 5;
   results.add("the same, min_distance 5", time_edges(gpu, edges, options));

@@ -22,7 +22,7 @@ struct lines_case {
     return std::string{content} + " " + size.name + ", " + std::to_string(angles) + " angles";
   }
   [[nodiscard]] hough_lines_options options() const {
-    return {.grid = {.theta_step = std::numbers::pi / angles}, .threshold = threshold};
+    return {.grid = {.theta_step = std::numbers::pi / angles}, .votes = threshold};
   }
 };
 
@@ -36,7 +36,7 @@ inline constexpr lines_case noise_lines{"noise", ultra_hd, 180, 1480};
 inline std::vector<line> opencv_lines(const cv::Mat& edges, const hough_lines_options& options) {
   std::vector<cv::Vec3f> found;
   cv::HoughLines(edges, found, options.grid.rho_step, options.grid.theta_step,
-                 static_cast<int>(options.threshold));
+                 static_cast<int>(options.votes));
   std::vector<line> lines;
   lines.reserve(found.size());
   for (const cv::Vec3f& item : found)

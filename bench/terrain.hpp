@@ -28,7 +28,7 @@ struct shadow_case {
 
   // `placed_mask` is `mask`, in the memory of the context at hand.
   [[nodiscard]] shadow_options options(mask_view placed_mask = {}) const {
-    return {.cell = terrain_cell, .method = method, .mask = placed_mask};
+    return {.cell_size = terrain_cell, .method = method, .mask = placed_mask};
   }
 };
 

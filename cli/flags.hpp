@@ -13,10 +13,9 @@
 #include <vector>
 
 #include "errors.hpp"
+#include "muster/histogram.hpp"
 
 namespace muster::cli {
-
-inline constexpr double largest_value = 1e290;  // the library's limit for a histogram's bounds
 
 // No two pixels of an image are this far apart.
 inline constexpr double longest_length = 1e7;

@@ -51,7 +51,7 @@ class line_finder {
   void enqueue() {
     muster::gaussian_blur(gpu_, frame_, blurred_, {.sigma = 1.4});
     muster::canny(gpu_, blurred_, edges_, {.low = 50, .high = 150});
-    muster::hough_lines(gpu_, edges_, lines_, {.threshold = 80, .min_distance = 20, .count = most_lines});
+    muster::hough_lines(gpu_, edges_, lines_, {.votes = 80, .min_distance = 20, .count = most_lines});
   }
 
   void capture() {

@@ -38,7 +38,7 @@ int main() try {
 
   const muster::shadow_surface target{
       .surface = surface, .lit = {255, 240, 200, 255}, .shadow = {40, 50, 90, 255}};
-  muster::cast_shadows(gpu, heights, {.azimuth = 270, .altitude = 45}, target, {.cell = {2, 2}});
+  muster::cast_shadows(gpu, heights, {.azimuth = 270, .altitude = 45}, target, {.cell_size = {2, 2}});
 
   // A renderer would draw with the texture now.
   std::vector<uchar4> colours(ground.size());

@@ -12,6 +12,6 @@ with torch.cuda.graph(graph):
 
 for horizon in (300, 400, 500):
     frame[:horizon] = 200
-    graph.replay()  # lines.rho, lines.theta and lines.count are tensors on the GPU, which this fills
+    graph.replay()  # lines.rho, lines.theta and lines.found are tensors on the GPU, which this fills
     found = lines.trim()  # the only wait
     print(f"{len(found)} line, at y = {found.rho.tolist()}")

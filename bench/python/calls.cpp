@@ -44,7 +44,7 @@ void measure(std::istream& input) {
   report("fast", [&] { fast(gpu, frame, corners); });
   report("canny", [&] { canny(gpu, frame, edges); });
   report("points", [&] { select(gpu, edges, points, nonzero()); });
-  report("hough_lines", [&] { hough_lines(gpu, edges, lines, {.threshold = 1042}); });
+  report("hough_lines", [&] { hough_lines(gpu, edges, lines, {.votes = 1042}); });
 }
 
 }  // namespace

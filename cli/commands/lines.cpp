@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "draw/accumulator_plot.hpp"
 #include "draw/marks.hpp"
+#include "edges/default_votes.hpp"
 #include "edges/line_input.hpp"
 #include "edges/straight_runs.hpp"
 #include "muster/hough_lines.hpp"
@@ -15,25 +16,9 @@
 namespace muster::cli {
 namespace {
 
-// Default lengths, as shares of the image's diagonal.
+// The default --min-distance, as a share of the image's diagonal.
 constexpr double distance_share = 0.02;
-constexpr double shortest_line_share = 0.025;
-constexpr double usual_line_share = 0.05;
-
-// The default --votes asks for the usual length, and lets at most this many lines through, as far as it can
-// while it stays between these shares of the strongest line's votes.
-constexpr std::size_t readable_lines = 30;
-constexpr double least_share_of_strongest = 0.1;
-constexpr double most_share_of_strongest = 0.5;
-
-// Without runs to go by, only votes tell a line from the echoes of a stronger one, a few degrees off it.
-constexpr double least_share_without_runs = 0.35;
-
 constexpr double least_default_distance = 5;  // between the two edges of a blurred hairline
-constexpr double fewest_default_votes = 10;
-
-// Among a million lines, chance gives hardly any this many standard deviations more votes than the mean.
-constexpr double chance_deviations = 6;
 
 // --accumulator holds eight bytes for each, which makes 2 GiB.
 constexpr std::int64_t most_drawn_cells = std::int64_t{1} << 28;
@@ -43,16 +28,6 @@ struct lines_options {
   std::optional<double> min_run;
   std::optional<std::string> accumulator;
 };
-
-// Thins out the weak lines of a busy picture, and keeps all those of a regular grid.
-std::int64_t readable_threshold(const std::vector<line>& lines, double diagonal, double least_share) {
-  if (lines.empty()) return 0;
-  const auto strongest = static_cast<double>(lines.front().votes);
-  const double crowding =
-      lines.size() > readable_lines ? static_cast<double>(lines[readable_lines].votes) : 0;
-  return std::llround(std::clamp(std::max(crowding, usual_line_share * diagonal), least_share * strongest,
-                                 most_share_of_strongest * strongest));
-}
 
 void check_drawable(const line_space& space) {
   if (std::int64_t{space.angles()} * space.rho_bins() > most_drawn_cells) {
@@ -92,14 +67,13 @@ class lines_command final : public command {
     const bool chooses_votes = !given.votes && !given.max;
     const hough_lines_options search{
         .grid = voters_.grid.in_radians(),
-        .threshold = chooses_votes ? fewest_votes(input) : given.votes.value_or(0),
+        .votes = chooses_votes ? fewest_votes_in(input) : given.votes.value_or(0),
         .min_distance = chosen.settle("--min-distance", given.min_distance, distance),
         .count = given.max};
     result_ = min_run_ > 0 ? find_along_runs(input, search) : find(search);
     if (chooses_votes) {
-      const double least_share = min_run_ > 0 ? least_share_of_strongest : least_share_without_runs;
       const std::int64_t threshold =
-          std::max(search.threshold, readable_threshold(result_, diagonal_of(input), least_share));
+          std::max(search.votes, readable_votes(result_, diagonal_of(input), min_run_ > 0));
       std::erase_if(result_, [&](const line& found) { return std::cmp_less_equal(found.votes, threshold); });
       chosen.note("--votes", static_cast<double>(threshold));
     }
@@ -156,13 +130,9 @@ class lines_command final : public command {
     return kept;
   }
 
-  // Fewer make too short a line, or one that scattered edge pixels would make by chance.
-  std::int64_t fewest_votes(const frame& input) {
-    const double diagonal = diagonal_of(input);
+  std::int64_t fewest_votes_in(const frame& input) {
     const double density = counter_.count(voters_.edges) / static_cast<double>(input.pixels.total());
-    const double mean = density * diagonal * voters_.grid.rho_step;
-    return std::llround(std::max(
-        {fewest_default_votes, shortest_line_share * diagonal, mean + chance_deviations * std::sqrt(mean)}));
+    return fewest_votes(diagonal_of(input), density, voters_.grid.rho_step);
   }
 
   [[nodiscard]] cv::Mat plot_votes(const frame& input) const {

@@ -47,12 +47,12 @@ class segments_command final : public command {
 
     for (double length = options_.min_length.value_or(usual_length);; length = std::ceil(length / 2)) {
       search.min_length = options_.min_length.value_or(length);
-      search.threshold = given.votes.value_or(search_for_runs(search.grid, length).threshold);
+      search.votes = given.votes.value_or(search_for_runs(search.grid, length).votes);
       result_ = runs_.find(voters.edges, search);
       if (!wants_more() || length <= shortest_length) break;
     }
     chosen.settle("--min-length", options_.min_length, search.min_length);
-    chosen.settle("--votes", given.votes, search.threshold);
+    chosen.settle("--votes", given.votes, search.votes);
     chosen.say_for(input.path);
     for (const segment& found : result_) rows.row(input.name, found.x1, found.y1, found.x2, found.y2);
   }

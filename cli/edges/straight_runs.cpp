@@ -46,7 +46,7 @@ hough_segments_options search_for_dashes(line_grid grid, double run_length) {
   grid.rho_step = std::max(grid.rho_step, least_dashed_tolerance);
   const double length = dashed_length_per_run * run_length;
   return {.grid = grid,
-          .threshold = static_cast<std::int64_t>(dashed_votes_per_length * length),
+          .votes = static_cast<std::int64_t>(dashed_votes_per_length * length),
           .min_length = length,
           .max_gap = run_length};
 }
@@ -59,7 +59,7 @@ double default_run_length(const frame& input) {
 
 hough_segments_options search_for_runs(const line_grid& grid, double length) {
   return {.grid = grid,
-          .threshold = static_cast<std::int64_t>(votes_per_length * length),
+          .votes = static_cast<std::int64_t>(votes_per_length * length),
           .min_length = length,
           .max_gap = std::round(gap_per_length * length)};
 }

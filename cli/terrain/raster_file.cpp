@@ -16,6 +16,7 @@
 #include "io/inputs.hpp"
 #include "muster/shadows.hpp"
 #include "terrain/format_checks.hpp"
+#include "terrain/nodata_marks.hpp"
 
 namespace muster::cli {
 namespace {
@@ -79,38 +80,6 @@ void for_each_strip(GDALRasterBandH band, const strip_visitor& visit) {
     }
     visit({first, first + values.rows}, values);
   }
-}
-
-// Whether a value is one of those that files commonly use for nodata, and no terrain has.
-bool seems_a_low_mark(float value) {
-  return value == -9999 || value == -32767 || value == -32768 || value <= -99999;
-}
-
-// A picture's heights often run right up to the top of its type, so a mark must also stand clear of the rest.
-bool seems_a_high_mark(float value, float next_highest) {
-  constexpr float above_any_unit = 1e9;
-  const bool is_common = value == 9999 || value == 32767 || value == 65535 || value == 99999;
-  return value >= above_any_unit || (is_common && next_highest > 0 && next_highest < value / 2);
-}
-
-// Of the finite values.
-struct extremes {
-  float lowest = std::numeric_limits<float>::infinity();
-  float highest = -std::numeric_limits<float>::infinity();
-  float next_highest = highest;
-
-  void add(float value) {
-    if ((value >= lowest && value <= next_highest) || !std::isfinite(value)) return;
-    lowest = std::min(lowest, value);
-    if (value != highest) next_highest = std::max(next_highest, std::min(value, highest));
-    highest = std::max(highest, value);
-  }
-};
-
-std::string warning_of_mark(float value) {
-  return fmt::format(
-      "{0} was read as a height; if it marks missing data, gdal_translate -a_nodata {0} says so in the file",
-      value);
 }
 
 bool is_black(GDALColorTableH palette, float index) {
@@ -218,8 +187,7 @@ cv::Mat_<float> raster_file::read_heights(double metres_per_unit, std::vector<st
     notes.emplace_back("every cell is nodata");
     return heights;
   }
-  if (seems_a_low_mark(seen.lowest)) notes.push_back(warning_of_mark(seen.lowest));
-  if (seems_a_high_mark(seen.highest, seen.next_highest)) notes.push_back(warning_of_mark(seen.highest));
+  warn_of_undeclared_marks(seen, notes);
   return heights;
 }
 

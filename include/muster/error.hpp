@@ -6,10 +6,10 @@
 namespace muster {
 
 enum class error_code {
-  invalid_argument = 1,  ///< A size, stride, alignment or option makes no sense.
+  invalid_argument = 1,  ///< A size, stride or alignment makes no sense, or an option is out of its range.
   wrong_memory,          ///< A view is in memory that the context doesn't work in.
   overlap,               ///< An output shares memory with an input.
-  too_large,             ///< A size is past one of the limits in types.hpp.
+  too_large,             ///< An image, list or table would be past a limit on its size.
   overflow,              ///< A fetched list found more items than it could store.
   incomplete,            ///< A fetched result was made from a list that had overflowed.
   out_of_memory,         ///< An allocation failed. The context remains usable.

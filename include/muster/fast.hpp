@@ -7,9 +7,6 @@
 
 namespace muster {
 
-/// The longest side on which a keypoint's float coordinates are exact.
-inline constexpr int max_keypoint_side = 1 << 24;
-
 struct fast_options {
   /// In the image's own units, from 0 to the largest value of its type.
   int threshold = 20;

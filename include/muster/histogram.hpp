@@ -8,6 +8,9 @@
 
 namespace muster {
 
+/// The furthest from 0 that a range's bounds may be.
+inline constexpr double max_histogram_bound = 1e290;
+
 /// The values from `low` up to, and not including, `high`.
 struct value_range {
   double low = 0;
@@ -29,7 +32,7 @@ class bin_edges {
 
 struct histogram_options {
   /// Split into even bins: a value v is in bin ⌊(v − low) × bins / (high − low)⌋, with no rounding at any
-  /// step. The bounds are at most 1e290 in size. Integers default to their type's whole range.
+  /// step. Integers default to their type's whole range.
   std::optional<value_range> range = {};
 
   /// Uneven bins, in place of `range`. They must stay alive until the work is done.

@@ -23,7 +23,7 @@ struct hough_lines_options {
   line_grid grid = {};
 
   /// A line has more votes than this, as in OpenCV.
-  std::int64_t threshold = 100;
+  std::int64_t votes = 100;
 
   /// Drops a line that stays within this many pixels of a stronger one that is kept, and that one of it, all
   /// across the image. 0 drops none.
@@ -50,29 +50,32 @@ void hough_lines(context& context, list_view<const point> points, extent size, l
 // channel for each angle and a bin for each rho:
 //
 //   const line_space space{edges.extent(), grid};
-//   bin_counts votes{context, space.rho_bins(), space.angles(), edges.batch()};
+//   bin_counts accumulator{context, space.rho_bins(), space.angles(), edges.batch()};
 
 struct hough_accumulate_options {
   line_grid grid = {};
   mask_view mask = {};
+
+  /// Add to the votes already there instead of replacing them.
+  bool accumulate = false;
 };
 
-/// Adds to `votes`, which keeps what it held; clear empties it.
-void hough_accumulate(context& context, image_view<const std::uint8_t> edges, bin_counts_view votes,
+/// Counts the votes for every line of the grid.
+void hough_accumulate(context& context, image_view<const std::uint8_t> edges, bin_counts_view accumulator,
                       const hough_accumulate_options& options = {});
-void hough_accumulate(context& context, list_view<const point> points, extent size, bin_counts_view votes,
-                      const hough_accumulate_options& options = {});
+void hough_accumulate(context& context, list_view<const point> points, extent size,
+                      bin_counts_view accumulator, const hough_accumulate_options& options = {});
 
 /// As in hough_lines_options.
 struct hough_peaks_options {
   line_grid grid = {};
-  std::int64_t threshold = 100;
+  std::int64_t votes = 100;
   double min_distance = 0;
   std::optional<std::int64_t> count = {};
 };
 
 /// The lines of an accumulator for images of extent `size`.
-void hough_peaks(context& context, bin_counts_view votes, extent size, list_view<line> lines,
+void hough_peaks(context& context, bin_counts_view accumulator, extent size, list_view<line> lines,
                  const hough_peaks_options& options = {});
 
 }  // namespace muster

@@ -34,7 +34,7 @@ struct hough_segments_options {
   line_grid grid = {};
 
   /// A segment has more votes than this, and two at least.
-  std::int64_t threshold = 20;
+  std::int64_t votes = 20;
 
   /// The least distance between a segment's ends, in pixels.
   double min_length = 30;

@@ -31,4 +31,5 @@
 #include "muster/shadows.hpp"
 #include "muster/threshold.hpp"
 #include "muster/types.hpp"
+#include "muster/value_test.hpp"
 #include "muster/vote.hpp"

@@ -20,7 +20,7 @@ struct percentiles_options {
 /// one whose rank from the lowest is ⌈p × n / 100⌉, or 1 if that is 0. p is from 0 to 100, and is taken to
 /// seven decimal places; nothing else is rounded. The value is the least double in that sample's bin. It is
 /// −∞ for a sample below the bins, +∞ for one above them, and NaN if n is 0. Incomplete counts give
-/// select.hpp's incomplete_level.
+/// value_test.hpp's incomplete_level.
 ///
 /// `percents` is in host memory, in any order, and is read before the call returns. With `rows` = batch ×
 /// channels, `values` has percents.size() × rows items, and percent i of a channel of a frame is at

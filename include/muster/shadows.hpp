@@ -49,7 +49,7 @@ enum class shadow_method {
 };
 
 struct shadow_options {
-  cell_size cell = {};
+  muster::cell_size cell_size = {};
   shadow_method method = shadow_method::sweep;
 
   /// For the march only: samples further than this over the ground don't block. Not negative.

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "muster/histogram.hpp"
-#include "muster/select.hpp"
+#include "muster/value_test.hpp"
 
 namespace muster {
 

@@ -12,6 +12,9 @@ inline constexpr int max_batch = 1 << 24;                         ///< Frames in
 inline constexpr int max_bins = 1 << 28;                          ///< Bins in one histogram.
 inline constexpr std::int64_t max_items = std::int64_t{1} << 38;  ///< Items in one view, over all frames.
 
+/// The longest side of an image whose keypoints are found, on which their float coordinates are exact.
+inline constexpr int max_keypoint_side = 1 << 24;
+
 /// Where a view's bytes live.
 enum class memory_kind {
   host,     ///< Ordinary memory, for a cpu_context.

@@ -1,14 +1,15 @@
 """What muster can run on, and what it keeps there."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from muster import _native
 from muster._errors import named
 from muster._options import whole_number
 
 
-class CudaDevice(NamedTuple):
-    number: int
+@dataclass(frozen=True)
+class CudaDevice:
+    index: int
     name: str
     compute_capability: int
     """90 for 9.0."""

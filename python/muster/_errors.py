@@ -52,13 +52,21 @@ def wrong_type(message: str) -> Error:
     return ArgumentTypeError("invalid_argument", message)
 
 
+# Patterns in the C++ library's messages, and what Python calls those arguments.
+PYTHON_NAMES = [
+    (r"^[a-z_]+: ", ""),
+    (r"options\.edges", "edges as bins"),
+    (r"options\.tiles_x and options\.tiles_y are", "tiles is"),
+    (r"suns(\[\d+\])\.(?:position\.)?(\w+)", r"\2s\1"),
+    (r"\b(?:options|grid|sun|test)\.(?=\w)", ""),
+]
+
+
 def from_library(code: str, message: str) -> Error:
     """An error of the C++ library, less the operation's name, and with the arguments' Python names."""
-    if message.startswith("hough_"):
-        message = message.replace("options.threshold", "votes")
-    message = message.replace("options.edges", "edges as bins").replace("options.cell ", "cell_size ")
-    message = message.replace("options.tiles_x and tiles_y", "tiles")
-    return failure(code, re.sub(r"^[a-z_]+: |options\.|grid\.(?=\w)", "", message))
+    for pattern, name in PYTHON_NAMES:
+        message = re.sub(pattern, name, message)
+    return failure(code, message)
 
 
 def prefix(error: Error, name: str) -> None:

@@ -9,7 +9,7 @@ from muster._errors import invalid, wrong_type
 from muster._fill import fill, search
 from muster._images import Norm
 from muster._items import Circles, Lines, Points, Segments
-from muster._lists import ListPlace, as_input
+from muster._lists import Items, ListPlace, as_input
 from muster._options import pair, whole_number
 from muster._places import Array, Shape
 
@@ -22,6 +22,8 @@ def _voters(
 ) -> tuple[_native.Array | ListPlace, Shape]:
     """The edge image or the list of points, and the shape of its frames."""
     if not isinstance(edges, Points):
+        if isinstance(edges, Items):
+            raise wrong_type(f"edges is a muster.{type(edges).__name__}; pass an edge image, or Points")
         if shape is not None:
             raise invalid("shape is set, but edges is an image, which has its own")
         seen = call.image("edges", edges, BINARY)
@@ -102,9 +104,7 @@ def hough_accumulate(
         votes, output = Accumulator._output(
             call, size[:-2], (space.angles,), space.rho_bins, grid, most, add_to
         )
-        if add_to is None:
-            call.session.zero(output[0], votes._size())
-        options = {"mask": call.mask(mask, size), **vars(grid)}
+        options = {"mask": call.mask(mask, size), "accumulate": add_to is not None, **vars(grid)}
         if isinstance(voters, tuple):
             _native.hough_accumulate_points(call.session, voters, output, options)
         else:

@@ -46,13 +46,16 @@ class Items(Stored):
         return self._capacity
 
     @property
-    def count(self) -> Array:
+    def found(self) -> Array:
         """How many items each frame had, even if that is past the capacity. It has the batch's shape."""
         return self._place.field(self._storage, 0, "int64", (*self._batch, 2), 0)
 
     @property
     def incomplete(self) -> Array:
-        """1 for each frame that was made from a list that had lost items, and otherwise 0."""
+        """1 for each frame that was made from a list that had lost items, and otherwise 0.
+
+        Whether this list lost any itself shows in `found`, which is then past the capacity.
+        """
         return self._place.field(self._storage, 0, "int64", (*self._batch, 2), 1)
 
     def trim(self, *, partial: bool = False) -> Self:
@@ -85,7 +88,7 @@ class Items(Stored):
 
     def __len__(self) -> int:
         if self._capacity is not None:
-            raise wrong_type("len: a padded list's length is on its device; use .count, or .trim() to wait")
+            raise wrong_type("len: a padded list's length is on its device; use .found, or .trim() to wait")
         return sum(self._stored)
 
     def __repr__(self) -> str:

@@ -38,8 +38,8 @@ def _select(
 
 def points(
     image: Array,
-    *,
     above: Array | float | None = None,
+    *,
     below: Array | float | None = None,
     mask: Array | None = None,
     capacity: int | None = None,
@@ -58,8 +58,8 @@ def points(
 
 def select(
     array: Array,
-    *,
     above: Array | float | None = None,
+    *,
     below: Array | float | None = None,
     mask: Array | None = None,
     capacity: int | None = None,
@@ -70,8 +70,8 @@ def select(
 
 def select_indices(
     array: Array,
-    *,
     above: Array | float | None = None,
+    *,
     below: Array | float | None = None,
     mask: Array | None = None,
     capacity: int | None = None,

@@ -19,10 +19,8 @@ SHADOW = 1
 NODATA = 255
 
 
-def _terrain(cell_size: CellSize, method: Method | None, max_distance: float | None) -> dict[str, object]:
+def _terrain(cell_size: CellSize, method: Method, max_distance: float | None) -> dict[str, object]:
     x, y = one_or_pair("cell_size", cell_size)
-    if method is None:
-        method = "sweep" if max_distance is None else "march"
     return {"cell_x": x, "cell_y": y, "method": method, "max_distance": max_distance}
 
 
@@ -32,7 +30,7 @@ def cast_shadows(
     altitude: float,
     *,
     cell_size: CellSize = 1,
-    method: Method | None = None,
+    method: Method = "sweep",
     max_distance: float | None = None,
     mask: Array | None = None,
 ) -> Array:
@@ -43,8 +41,7 @@ def cast_shadows(
         azimuth: In degrees, clockwise from north.
         altitude: In degrees above the horizon, from -90 to 90.
         cell_size: The distance between centres in the unit of the heights, or (x, y).
-        method: "sweep" takes one pass. "march" follows a ray from each cell, and is exact but slower. The
-            default is the sweep, unless there is a `max_distance`.
+        method: "sweep" takes one pass. "march" follows a ray from each cell, and is exact but slower.
         max_distance: For the march only: ground further away than this casts no shadow.
         mask: A cell outside it is marked as nodata, and still casts its shadow.
     """
@@ -69,7 +66,7 @@ def sun_hours(
     weights: float | Sequence[float] | Array = 1,
     *,
     cell_size: CellSize = 1,
-    method: Method | None = None,
+    method: Method = "sweep",
     max_distance: float | None = None,
     mask: Array | None = None,
 ) -> Array:

@@ -124,8 +124,8 @@ def _check_sides(grid: Grid, most: int) -> None:
 
 def points(
     image: da.Array,
-    *,
     above: Array | float | None = None,
+    *,
     below: Array | float | None = None,
     mask: Array | None = None,
 ) -> Delayed:
@@ -255,6 +255,7 @@ def cast_shadows(
         azimuth=azimuth,
         altitude=altitude,
         cell_size=cell_size,
+        method="march",
         max_distance=max_distance,
     )
     return _shade("cast_shadows", shade, heights, mask, azimuth)
@@ -272,5 +273,5 @@ def sun_hours(
 ) -> da.Array:
     """`muster.sun_hours` of a map of shape (height, width), in the way of `cast_shadows`."""
     suns: dict[str, Any] = {"azimuths": azimuths, "altitudes": altitudes, "weights": weights}
-    shade = partial(muster.sun_hours, **suns, cell_size=cell_size, max_distance=max_distance)
+    shade = partial(muster.sun_hours, **suns, cell_size=cell_size, method="march", max_distance=max_distance)
     return _shade("sun_hours", shade, heights, mask, azimuths)

@@ -51,7 +51,8 @@ void run_otsu_of_counts(session& call, const counts_place& input, address output
 
 void run_accumulate(session& call, const array& edges, const counts_place& output, const nb::dict& keywords) {
   const options given{keywords};
-  const hough_accumulate_options chosen{.grid = given.grid(), .mask = given.mask()};
+  const hough_accumulate_options chosen{
+      .grid = given.grid(), .mask = given.mask(), .accumulate = given.flag("accumulate")};
   const bin_counts_view votes = call.counts(output);
   call.run([&](context& context) { hough_accumulate(context, edges.image<std::uint8_t>(), votes, chosen); });
 }
@@ -59,7 +60,8 @@ void run_accumulate(session& call, const array& edges, const counts_place& outpu
 void run_accumulate_points(session& call, const list_place& input, const counts_place& output,
                            const nb::dict& keywords) {
   const options given{keywords};
-  const hough_accumulate_options chosen{.grid = given.grid(), .mask = given.mask()};
+  const hough_accumulate_options chosen{
+      .grid = given.grid(), .mask = given.mask(), .accumulate = given.flag("accumulate")};
   const auto points = call.list<const point>(input);
   const extent size = extent_of(given, points.batch());
   const bin_counts_view votes = call.counts(output);

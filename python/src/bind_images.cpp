@@ -59,7 +59,7 @@ void run_threshold(session& call, const array& image, address output, const nb::
 }
 
 shadow_options shadow_options_of(const options& given) {
-  return {.cell = {given.number("cell_x"), given.number("cell_y")},
+  return {.cell_size = {given.number("cell_x"), given.number("cell_y")},
           .method = given.choice<shadow_method>(
               "method", {{"sweep", shadow_method::sweep}, {"march", shadow_method::march}}),
           .max_distance = given.optional_number("max_distance"),

@@ -142,7 +142,7 @@ void run_refine_peaks(session& call, const list_place& input, const list_place& 
 
 hough_lines_options line_options(const options& given) {
   return {.grid = given.grid(),
-          .threshold = given.integer<std::int64_t>("votes"),
+          .votes = given.integer<std::int64_t>("votes"),
           .min_distance = given.number("min_distance"),
           .count = given.count(),
           .mask = given.mask()};
@@ -168,7 +168,7 @@ void run_hough_peaks(session& call, const counts_place& input, const list_place&
                      const nb::dict& keywords) {
   const options given{keywords};
   const hough_peaks_options chosen{.grid = given.grid(),
-                                   .threshold = given.integer<std::int64_t>("votes"),
+                                   .votes = given.integer<std::int64_t>("votes"),
                                    .min_distance = given.number("min_distance"),
                                    .count = given.count()};
   const bin_counts_view votes = call.counts(input);
@@ -181,7 +181,7 @@ void run_hough_segments(session& call, const array& edges, const list_place& out
                         const nb::dict& keywords) {
   const options given{keywords};
   const hough_segments_options chosen{.grid = given.grid(),
-                                      .threshold = given.integer<std::int64_t>("votes"),
+                                      .votes = given.integer<std::int64_t>("votes"),
                                       .min_length = given.number("min_length"),
                                       .max_gap = given.number("max_gap"),
                                       .min_distance = given.number("min_distance"),

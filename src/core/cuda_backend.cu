@@ -164,7 +164,10 @@ cuda_backend& as_cuda(backend& backend) { return static_cast<cuda_backend&>(back
 const gpu_facts& call::gpu() const { return as_cuda(backend_).facts(); }
 
 void call::check_cuda(int status) const {
-  if (status != cudaSuccess) fail(error_code::cuda, take_error(static_cast<cudaError_t>(status)));
+  if (status == cudaSuccess) return;
+  // A launch can run out of memory too, when it first loads its kernel.
+  fail(status == cudaErrorMemoryAllocation ? error_code::out_of_memory : error_code::cuda,
+       take_error(static_cast<cudaError_t>(status)));
 }
 
 }  // namespace detail

@@ -13,11 +13,12 @@ struct alignas(16) keypoint_key {
   std::uint32_t weakness;
   std::uint32_t y;
   std::uint32_t x;
+  std::uint32_t zero;
 
   // The subtraction wraps the NaNs past +infinity round to the weak end, beside the others.
   MUSTER_HOST_DEVICE static keypoint_key of(const keypoint& item) {
     const auto key_of = [](float value) { return key_of_float_bits(same_bits<std::uint32_t>(value)); };
-    return {positive_infinity_key - key_of(item.score), key_of(item.y), key_of(item.x)};
+    return {positive_infinity_key - key_of(item.score), key_of(item.y), key_of(item.x), 0};
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE keypoint item() const {

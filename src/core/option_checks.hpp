@@ -1,6 +1,6 @@
 #pragma once
 
-// Checks of the numbers in an operation's options.
+// Checks of the numbers in an operation's arguments.
 
 #include <cmath>
 #include <cstdint>
@@ -28,6 +28,15 @@ void check_between(const call& call, const char* name, Number value, std::type_i
   if (!(value >= low && value <= high))
     call.fail(error_code::invalid_argument,
               message(name, " is ", value, "; it must be from ", low, " to ", high));
+}
+
+// check_image, for an operation with a limit of its own.
+inline void check_image_within(const call& call, const char* name, const region& image, int longest_side) {
+  call.check_image(name, image);
+  if (image.width > longest_side || image.height > longest_side) {
+    call.fail(error_code::too_large,
+              message(name, " is ", image.width, " x ", image.height, "; a side is at most ", longest_side));
+  }
 }
 
 // The low, high and norm that Canny takes, in the options of any operation that passes them on.

@@ -4,21 +4,11 @@
 
 #include <cstdint>
 
-#include "core/message.hpp"
+#include "core/option_checks.hpp"
 #include "core/sample_keys.hpp"
 #include "muster/detail/call.hpp"
-#include "muster/fast.hpp"
 
 namespace muster::detail {
-
-// check_image, and a keypoint can name every pixel.
-inline void check_keypoint_image(const call& call, const char* name, const region& image) {
-  call.check_image(name, image);
-  if (image.width > max_keypoint_side || image.height > max_keypoint_side) {
-    call.fail(error_code::too_large, message(name, " is ", image.width, " x ", image.height,
-                                             "; a side is at most ", max_keypoint_side));
-  }
-}
 
 struct score_image {
   region samples;
@@ -28,7 +18,7 @@ struct score_image {
     call.check_samples("scores", scores, 1);
     if (!scores.is_image())
       call.fail(error_code::invalid_argument, "scores is an array; it must be an image");
-    check_keypoint_image(call, "scores", scores.region());
+    check_image_within(call, "scores", scores.region(), max_keypoint_side);
     return {scores.region(), sample_keys::of(scores.type())};
   }
 

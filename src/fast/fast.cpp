@@ -15,11 +15,7 @@ template <class Pixel>
 void find_corners(context& context, image_view<const Pixel> image, list_view<keypoint> corners,
                   fast_options options) {
   detail::call call{context, "fast"};
-  call.check_image("image", detail::region_of(image));
-  if (image.width() > max_keypoint_side || image.height() > max_keypoint_side) {
-    call.fail(error_code::too_large, detail::message("image is ", image.width(), " x ", image.height(),
-                                                     "; a side is at most ", max_keypoint_side));
-  }
+  check_image_within(call, "image", detail::region_of(image), max_keypoint_side);
   call.check("corners", corners.raw(), image.batch());
   options.mask = call.check_mask(options.mask, detail::region_of(image), true);
   call.check_apart("corners", corners.raw(), "image", detail::region_of(image));

@@ -14,7 +14,6 @@ namespace detail {
 namespace {
 
 // Below this, a bound times any number of bins is finite.
-constexpr double max_bound = 1e290;
 
 value_range checked_range(const call& call, const histogram_options& options, const sample_keys& keys) {
   if (!options.range) {
@@ -23,10 +22,10 @@ value_range checked_range(const call& call, const histogram_options& options, co
     return {keys.value(keys.lowest), keys.value(keys.highest) + 1};
   }
   const auto [low, high] = *options.range;
-  if (!(low < high && low >= -max_bound && high <= max_bound)) {
+  if (!(low < high && low >= -max_histogram_bound && high <= max_histogram_bound)) {
     call.fail(error_code::invalid_argument,
               message("options.range is [", low, ", ", high, "); it needs low < high, both at most ",
-                      max_bound, " in size"));
+                      max_histogram_bound, " in size"));
   }
   return *options.range;
 }

@@ -127,11 +127,7 @@ template <class Pixel>
 void find_circles(context& context, image_view<const Pixel> image, list_view<circle> circles,
                   const hough_circles_options& options) {
   call call{context, "hough_circles"};
-  call.check_image("image", region_of(image));
-  if (image.width() > max_circle_image_side || image.height() > max_circle_image_side) {
-    call.fail(error_code::too_large, message("image is ", image.width(), " x ", image.height(),
-                                             "; a side is at most ", max_circle_image_side));
-  }
+  check_image_within(call, "image", region_of(image), max_circle_image_side);
   call.check("circles", circles.raw(), image.batch());
   const mask_view mask = call.check_mask(options.mask, region_of(image), true);
   call.check_apart("circles", circles.raw(), "image", region_of(image));

@@ -35,22 +35,22 @@ void check_apart(const call& call, const char* name, const Output& output, const
   call.check_apart(name, output, "options.mask", region_of(input.mask));
 }
 
-void check_votes(const call& call, const bin_counts_view& votes, const line_space& space) {
-  call.check("votes", votes, votes.channels(), space.image().batch);
-  if (votes.bins() != space.rho_bins() || votes.channels() != space.angles()) {
-    call.fail(
-        error_code::invalid_argument,
-        message("votes has ", votes.bins(), " bins and ", votes.channels(), " channels, but the grid has ",
-                space.rho_bins(), " rho bins and ", space.angles(), " angles; see line_space"));
+void check_accumulator(const call& call, const bin_counts_view& accumulator, const line_space& space) {
+  call.check("accumulator", accumulator, accumulator.channels(), space.image().batch);
+  if (accumulator.bins() != space.rho_bins() || accumulator.channels() != space.angles()) {
+    call.fail(error_code::invalid_argument,
+              message("accumulator has ", accumulator.bins(), " bins and ", accumulator.channels(),
+                      " channels, but the grid has ", space.rho_bins(), " rho bins and ", space.angles(),
+                      " angles; see line_space"));
   }
 }
 
 template <class Options>
 wanted_lines checked_lines(const call& call, list_view<line> lines, int batch, const Options& options) {
   call.check("lines", lines.raw(), batch);
-  check_not_negative(call, "options.threshold", options.threshold);
+  check_not_negative(call, "options.votes", options.votes);
   check_not_negative(call, "options.min_distance", options.min_distance);
-  return {lines, static_cast<std::uint64_t>(options.threshold), options.min_distance,
+  return {lines, static_cast<std::uint64_t>(options.votes), options.min_distance,
           checked_count(call, options.count)};
 }
 
@@ -72,10 +72,14 @@ void find_lines(call& call, const voters& input, extent size, list_view<line> li
   run(call, job);
 }
 
-void accumulate(call& call, const voters& input, extent size, bin_counts_view votes, const line_grid& grid) {
-  const lines_job job{.space = checked_space(call, size, grid), .input = input, .counts = votes};
-  check_votes(call, votes, job.space);
-  check_apart(call, "votes", region_of(votes), input);
+void accumulate(call& call, const voters& input, extent size, bin_counts_view accumulator,
+                const hough_accumulate_options& options) {
+  const lines_job job{.space = checked_space(call, size, options.grid),
+                      .input = input,
+                      .counts = accumulator,
+                      .accumulate = options.accumulate};
+  check_accumulator(call, accumulator, job.space);
+  check_apart(call, "accumulator", region_of(accumulator), input);
   run(call, job);
 }
 
@@ -94,28 +98,28 @@ void hough_lines(context& context, list_view<const point> points, extent size, l
   detail::find_lines(call, detail::checked_voters(call, points, size, options.mask), size, lines, options);
 }
 
-void hough_accumulate(context& context, image_view<const std::uint8_t> edges, bin_counts_view votes,
+void hough_accumulate(context& context, image_view<const std::uint8_t> edges, bin_counts_view accumulator,
                       const hough_accumulate_options& options) {
   detail::call call{context, "hough_accumulate"};
-  detail::accumulate(call, detail::checked_voters(call, edges, options.mask), edges.extent(), votes,
-                     options.grid);
+  detail::accumulate(call, detail::checked_voters(call, edges, options.mask), edges.extent(), accumulator,
+                     options);
 }
 
-void hough_accumulate(context& context, list_view<const point> points, extent size, bin_counts_view votes,
-                      const hough_accumulate_options& options) {
+void hough_accumulate(context& context, list_view<const point> points, extent size,
+                      bin_counts_view accumulator, const hough_accumulate_options& options) {
   detail::call call{context, "hough_accumulate"};
-  detail::accumulate(call, detail::checked_voters(call, points, size, options.mask), size, votes,
-                     options.grid);
+  detail::accumulate(call, detail::checked_voters(call, points, size, options.mask), size, accumulator,
+                     options);
 }
 
-void hough_peaks(context& context, bin_counts_view votes, extent size, list_view<line> lines,
+void hough_peaks(context& context, bin_counts_view accumulator, extent size, list_view<line> lines,
                  const hough_peaks_options& options) {
   detail::call call{context, "hough_peaks"};
   const detail::lines_job job{.space = detail::checked_space(call, size, options.grid),
-                              .counts = votes,
+                              .counts = accumulator,
                               .lines = detail::checked_lines(call, lines, size.batch, options)};
-  detail::check_votes(call, votes, job.space);
-  call.check_apart("lines", lines.raw(), "votes", detail::region_of(votes));
+  detail::check_accumulator(call, accumulator, job.space);
+  call.check_apart("lines", lines.raw(), "accumulator", detail::region_of(accumulator));
   detail::run(call, job);
 }
 

@@ -170,6 +170,7 @@ void hough_lines_on_cpu(call& call, const lines_job& job) {
     vote(call, space, lists, scratch.votes);
   }
   if (!job.lines) {
+    if (!job.accumulate) zero_counts(call, job.counts);
     add_votes(call, job, scratch);
     return;
   }

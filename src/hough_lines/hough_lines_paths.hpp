@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "histogram/histogram_paths.hpp"
 #include "muster/detail/call.hpp"
 #include "muster/hough_lines.hpp"
 
@@ -29,6 +30,7 @@ struct lines_job {
   line_space space;
   std::optional<voters> input = {};
   bin_counts_view counts = {};
+  bool accumulate = false;  // the voters add to what `counts` holds
   std::optional<wanted_lines> lines = {};
 };
 

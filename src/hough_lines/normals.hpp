@@ -53,6 +53,7 @@ inline std::int64_t steps_across(int width, int height, const line_grid& grid) {
 struct alignas(16) angle_entry {
   detail::normal normal;
   int least_step;  // of the whole image
+  int zero = 0;    // as padding it would be loaded but never stored
 };
 
 // Makes the table of angles. Each angle is the one before plus the step, with the error that this gathers.

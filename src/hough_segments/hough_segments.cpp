@@ -18,8 +18,7 @@ constexpr double out_of_reach = 2.0 * max_hough_side;
 search_rules rules_of(const hough_segments_options& options) {
   const double min_length = std::min(options.min_length, out_of_reach);
   const int max_gap = static_cast<int>(std::min<double>(options.max_gap, max_hough_side));
-  const int least_votes =
-      static_cast<int>(std::clamp<std::int64_t>(options.threshold, 1, max_hough_side)) + 1;
+  const int least_votes = static_cast<int>(std::clamp<std::int64_t>(options.votes, 1, max_hough_side)) + 1;
 
   // Each stroke, or the gap after it, must hold the middle of a window.
   const int least_rows = std::max(least_votes, static_cast<int>(min_length / std::numbers::sqrt2) + 1);
@@ -97,7 +96,7 @@ void search(context& context, image_view<const std::uint8_t> edges, list_view<se
   call.check_apart("segments", output.raw(), "edges", region_of(edges));
   call.check_apart("segments", output.raw(), "options.mask", region_of(mask));
   static_cast<void>(checked_space(call, edges.extent(), options.grid));
-  check_not_negative(call, "options.threshold", options.threshold);
+  check_not_negative(call, "options.votes", options.votes);
   check_not_negative(call, "options.min_length", options.min_length);
   check_not_negative(call, "options.max_gap", options.max_gap);
   check_not_negative(call, "options.min_distance", options.min_distance);

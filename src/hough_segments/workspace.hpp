@@ -85,6 +85,7 @@ struct alignas(8) seed {
   std::uint16_t column;
   std::uint16_t slope;
   bool transposed;
+  std::uint8_t zero = 0;  // as padding it would be loaded but never stored
 };
 
 // The column of each row, to 24 binary places.
@@ -93,6 +94,7 @@ struct plane_line {
 
   std::int64_t at_row_zero;
   std::int32_t slope;
+  std::int32_t zero = 0;  // in place of padding, as in seed
 
   // A distance from the line, measured along a row instead: √(1 + slope²) times as far, to within 3%.
   [[nodiscard]] MUSTER_HOST_DEVICE int along_row(int distance) const {
@@ -118,6 +120,7 @@ struct candidate {
   std::uint16_t last_column;
   std::uint16_t votes;
   bool transposed;
+  std::uint8_t zero = 0;
 };
 
 // A segment as it is ranked.
@@ -125,11 +128,12 @@ struct alignas(16) segment_key {
   std::uint32_t votes;
   std::uint32_t first;  // y in the upper half, and x in the lower
   std::uint32_t second;
+  std::uint32_t zero;
 
   // `a` and `b` may come in either order.
   MUSTER_HOST_DEVICE static segment_key between(point a, point b, std::uint32_t votes) {
     const auto place = [](point end) { return static_cast<std::uint32_t>(end.y) << 16 | end.x; };
-    return {votes, smaller(place(a), place(b)), larger(place(a), place(b))};
+    return {votes, smaller(place(a), place(b)), larger(place(a), place(b)), 0};
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE bool precedes(const segment_key& other, bool or_equal = false) const {

@@ -84,7 +84,7 @@ class frame_cells {
     for (const cell_key& key : keys_) ++places[box.index_of(key)];
     std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
     for (const cell_key& key : keys_)
-      workspace_.gathered[places[box.index_of(key)]++] = {key.weakness, key.y, key.x};
+      workspace_.gathered[places[box.index_of(key)]++] = {key.weakness, key.y, key.x, 0};
 
     keypoint_key* first = workspace_.gathered;
     for (const std::uint32_t end_place : places) {

@@ -10,16 +10,16 @@
 namespace muster::detail {
 
 // Orders keypoints by cell, and within a cell as keep_strongest does. It repeats keypoint_key's words, since
-// that type's padding would make it a third larger.
+// that type's alignment would make it a third larger.
 struct alignas(8) cell_key {
   std::uint32_t row;
   std::uint32_t column;
   std::uint32_t weakness;
   std::uint32_t y;
   std::uint32_t x;
-  std::uint32_t zero;  // as padding it would be loaded but never stored, which compute-sanitizer reports
+  std::uint32_t zero;
 
-  [[nodiscard]] MUSTER_HOST_DEVICE keypoint item() const { return keypoint_key{weakness, y, x}.item(); }
+  [[nodiscard]] MUSTER_HOST_DEVICE keypoint item() const { return keypoint_key{weakness, y, x, 0}.item(); }
 
   [[nodiscard]] MUSTER_HOST_DEVICE bool shares_cell(const cell_key& other) const {
     return row == other.row && column == other.column;

@@ -27,7 +27,7 @@ refined_lists checked_lists(const call& call, const char* image_name, const regi
 void refine_corners_in(context& context, const region& image, list_view<const keypoint> input,
                        list_view<keypoint> refined, const refine_corners_options& options) {
   call call{context, "refine_corners"};
-  check_keypoint_image(call, "image", image);
+  check_image_within(call, "image", image, max_keypoint_side);
   corner_refinement job{image, checked_lists(call, "image", image, input, refined), options, {}};
   check_between(call, "options.radius", options.radius, 1, max_refine_radius);
   check_between(call, "options.iterations", options.iterations, 1, max_refine_iterations);

@@ -10,9 +10,8 @@ namespace muster::detail {
 namespace {
 
 key_range key_range_of(const call& call, const value_test& test, sample_type type) {
-  if (std::isnan(test.above.value_or(0)) || std::isnan(test.below.value_or(0))) {
-    call.fail(error_code::invalid_argument, "the test's bound is NaN");
-  }
+  if (std::isnan(test.above.value_or(0))) call.fail(error_code::invalid_argument, "test.above is NaN");
+  if (std::isnan(test.below.value_or(0))) call.fail(error_code::invalid_argument, "test.below is NaN");
   const sample_keys keys = sample_keys::of(type);
   if (!test.above && !test.below && !test.above_levels && !test.below_levels) {
     const std::int64_t zeros = keys.first_above(0) - keys.first_at_least(0);

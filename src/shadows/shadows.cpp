@@ -25,17 +25,18 @@ using detail::sun_ray;
 constexpr double right_angle = 90;
 
 void check_cell(const detail::call& call, cell_size cell) {
-  const auto fail = [&](error_code code, const auto&... rule) {
-    call.fail(code, message("options.cell is ", cell.x, " x ", cell.y, "; ", rule...));
+  const auto fail = [&](const auto&... rule) {
+    call.fail(error_code::invalid_argument,
+              message("options.cell_size is ", cell.x, " x ", cell.y, "; ", rule...));
   };
   if (!std::isfinite(cell.x) || !std::isfinite(cell.y) || cell.x <= 0 || cell.y <= 0)
-    fail(error_code::invalid_argument, "both must be finite and positive");
+    fail("both must be finite and positive");
   if (std::max(cell.x, cell.y) / std::min(cell.x, cell.y) > max_cell_aspect)
-    fail(error_code::too_large, "one is at most ", max_cell_aspect, " times the other");
+    fail("one is at most ", max_cell_aspect, " times the other");
 }
 
 void check_options(const detail::call& call, const shadow_options& options) {
-  check_cell(call, options.cell);
+  check_cell(call, options.cell_size);
   if (options.method != shadow_method::sweep && options.method != shadow_method::march) {
     call.fail(error_code::invalid_argument,
               message("options.method is ", static_cast<int>(options.method), "; it must be sweep or march"));
@@ -50,11 +51,7 @@ void check_options(const detail::call& call, const shadow_options& options) {
 
 shadow_views checked_inputs(const detail::call& call, image_view<const float> heights,
                             const shadow_options& options) {
-  call.check_image("heights", region_of(heights));
-  if (std::max(heights.width(), heights.height()) > max_terrain_side) {
-    call.fail(error_code::too_large, message("heights is ", heights.width(), " x ", heights.height(),
-                                             "; a side has at most ", max_terrain_side, " cells"));
-  }
+  check_image_within(call, "heights", region_of(heights), max_terrain_side);
   check_options(call, options);
   return {heights, call.check_mask(options.mask, region_of(heights), true)};
 }
@@ -105,7 +102,8 @@ void run(const detail::call& call, const shadow_views& views, const cell_pass& p
 void cast(detail::call& call, const shadow_views& views, std::span<const sun_ray> suns,
           const shadow_options& options) {
   const double max_distance = options.max_distance.value_or(std::numeric_limits<double>::infinity());
-  const detail::shadow_job job{views, max_distance / std::min(options.cell.x, options.cell.y), suns};
+  const detail::shadow_job job{views, max_distance / std::min(options.cell_size.x, options.cell_size.y),
+                               suns};
   const bool sweeps = options.method == shadow_method::sweep;
   if (!call.on_gpu()) {
     sweeps ? sweep_on_cpu(call, job) : march_on_cpu(call, job);
@@ -122,7 +120,7 @@ void cast_one(detail::call& call, const shadow_views& views, sun_position sun,
     run(call, views, {cell_pass::action::shade});
     return;
   }
-  const sun_ray ray = ray_to(sun, options.cell);
+  const sun_ray ray = ray_to(sun, options.cell_size);
   cast(call, views, {&ray, 1}, options);
 }
 
@@ -203,7 +201,7 @@ void sun_hours(context& context, image_view<const float> heights, std::span<cons
 
   views.kind = detail::output_kind::totals;
   views.totals = hours;
-  const std::vector<sun_ray> rays = weighted_rays(suns, options.cell, unit);
+  const std::vector<sun_ray> rays = weighted_rays(suns, options.cell_size, unit);
   if (rays.empty()) {
     start_output(call, views);
   } else {

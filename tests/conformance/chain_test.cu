@@ -129,7 +129,7 @@ class line_chain {
     canny(context_, blurred_, edges_, edge_options);
     select(context_, edges_, points_, above(0));
     hough_lines(context_, points_, frame_.extent(), lines_,
-                {.grid = grid, .threshold = threshold, .count = best_count});
+                {.grid = grid, .votes = threshold, .count = best_count});
   }
 
   void expect_results(const gray& pixels, bool overflows) const {

@@ -8,8 +8,10 @@
 #include <limits>
 
 #include "conformance/operation.hpp"
+#include "muster/detail/call.hpp"
 #include "muster/equalize.hpp"
 #include "muster/percentiles.hpp"
+#include "muster/select.hpp"
 #include "muster/threshold.hpp"
 
 namespace muster::tests {

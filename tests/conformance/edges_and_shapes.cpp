@@ -113,7 +113,7 @@ picture<std::uint64_t> reference_votes(const input_frame& frame) {
 template <bool IsListed>
 operation lines_form(const char* name) {
   const auto run = [](context& context, const arguments& call) {
-    const hough_lines_options options{.grid = coarse_grid, .threshold = line_threshold, .mask = call.mask};
+    const hough_lines_options options{.grid = coarse_grid, .votes = line_threshold, .mask = call.mask};
     if constexpr (IsListed) {
       hough_lines(context, call.input_list<point>(), listed_frames(call), call.output_list<line>(), options);
     } else {
@@ -129,7 +129,7 @@ operation lines_form(const char* name) {
 template <bool IsListed>
 operation accumulate_form(const char* name) {
   const auto run = [](context& context, const arguments& call) {
-    const hough_accumulate_options options{.grid = coarse_grid, .mask = call.mask};
+    const hough_accumulate_options options{.grid = coarse_grid, .mask = call.mask, .accumulate = IsListed};
     if constexpr (IsListed) {
       hough_accumulate(context, call.input_list<point>(), listed_frames(call), call.output_counts(), options);
     } else {
@@ -150,7 +150,7 @@ operation accumulate_form(const char* name) {
   const auto counts_size = [](extent input) { return accumulator_size(IsListed ? listed_size : input); };
   return {name,
           reads_voters<IsListed>(),
-          {output_kind::counts, type_of<std::uint64_t>, counts_size, true},
+          {output_kind::counts, type_of<std::uint64_t>, counts_size, IsListed},
           run,
           expected};
 }
@@ -158,7 +158,7 @@ operation accumulate_form(const char* name) {
 operation peaks_form(const char* name) {
   const auto run = [](context& context, const arguments& call) {
     hough_peaks(context, call.input_counts(), listed_frames(call), call.output_list<line>(),
-                {.grid = coarse_grid, .threshold = line_threshold});
+                {.grid = coarse_grid, .votes = line_threshold});
   };
   const auto expected = [](const input_frame& frame) {
     const picture<std::uint64_t> bins = frame.as<std::uint64_t>();
@@ -195,8 +195,7 @@ bytes found_by_one_thread(void (*find)(context&, image_view<const std::uint8_t>,
 }
 
 hough_segments_options segment_options(mask_view mask = {}) {
-  return {
-      .threshold = 5, .min_length = least_stroke_pixels - 1, .max_gap = 2, .min_distance = 2, .mask = mask};
+  return {.votes = 5, .min_length = least_stroke_pixels - 1, .max_gap = 2, .min_distance = 2, .mask = mask};
 }
 
 operation segments_form(const char* name) {

@@ -61,7 +61,7 @@ void hold_to_reference(const picture<float>& heights, sun_position sun, picture<
 picture<std::uint8_t> expected_shadows(const input_frame& frame, sun_position sun, shadow_method method) {
   const picture<float> heights = frame.as<float>();
   cpu_context cpu{1};
-  picture<std::uint8_t> shadows = shadows_of(cpu, heights, sun, {.cell = cell, .method = method});
+  picture<std::uint8_t> shadows = shadows_of(cpu, heights, sun, {.cell_size = cell, .method = method});
   if (method == shadow_method::march && heights.pixels.size() <= most_reference_cells)
     hold_to_reference(heights, sun, shadows);
   for (std::size_t index = 0; index < shadows.pixels.size(); ++index) {
@@ -74,7 +74,7 @@ template <shadow_method Method, const auto& Azimuths>
 operation shadows_form(const char* name) {
   const auto run = [](context& context, const arguments& call) {
     cast_shadows(context, call.input_image<float>(), sun_for<Azimuths>(call.size.width, call.size.height),
-                 call.output_image<std::uint8_t>(), {.cell = cell, .method = Method, .mask = call.mask});
+                 call.output_image<std::uint8_t>(), {.cell_size = cell, .method = Method, .mask = call.mask});
   };
   const auto expected = [](const input_frame& frame) {
     return bytes_of(
@@ -93,7 +93,7 @@ std::array<weighted_sun, 3> suns_for(int width, int height) {
 operation sun_hours_form(const char* name) {
   const auto run = [](context& context, const arguments& call) {
     sun_hours(context, call.input_image<float>(), suns_for(call.size.width, call.size.height),
-              call.output_image<float>(), {.cell = cell, .mask = call.mask});
+              call.output_image<float>(), {.cell_size = cell, .mask = call.mask});
   };
   const auto expected = [](const input_frame& frame) {
     std::vector<float> hours(frame.mask.pixels.size());

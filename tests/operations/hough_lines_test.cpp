@@ -55,7 +55,7 @@ testing::AssertionResult matches_reference(context& context, const gray& edges, 
                                            std::int64_t threshold) {
   const std::vector<line> expected = reference::lines(edges, grid, threshold);
   if (expected.empty()) return testing::AssertionFailure() << "the case has no lines";
-  return same_items(lines_of(context, edges, {.grid = grid, .threshold = threshold}), expected)
+  return same_items(lines_of(context, edges, {.grid = grid, .votes = threshold}), expected)
          << "; " << edges.width << " x " << edges.height << ", steps " << grid.rho_step << " and "
          << grid.theta_step << ", from " << grid.min_theta << " to " << grid.max_theta;
 }
@@ -87,7 +87,7 @@ TEST_P(HoughLines, LargePhotographsEqualOpenCvInVotesAndOrder) {
     const line_grid grid = name == photograph_names[0] ? line_grid{.theta_step = degree / 4} : line_grid{};
     const std::vector<line> expected = opencv_lines(edges, grid, 40);
     EXPECT_GT(expected.size(), 1000U);
-    EXPECT_TRUE(same_items(lines_of(context(), edges, {.grid = grid, .threshold = 40}), expected)) << name;
+    EXPECT_TRUE(same_items(lines_of(context(), edges, {.grid = grid, .votes = 40}), expected)) << name;
   }
 }
 
@@ -126,32 +126,30 @@ TEST_P(HoughLines, VotesJustOutsideTheBinsAreNeighboursAsInOpenCv) {
   hough_accumulate(context(), input, counts, {.grid = grid});
   EXPECT_EQ(counts.fetch_batch_sync(context()).back().below, 2U);
   const list<line> lines{context(), 100};
-  hough_peaks(context(), counts, size_of(edges), lines, {.grid = grid, .threshold = 0});
+  hough_peaks(context(), counts, size_of(edges), lines, {.grid = grid, .votes = 0});
   EXPECT_TRUE(same_items(lines.fetch_sync(context()), reference::lines(edges, grid, 0)));
 }
 
 TEST_P(HoughLines, HalfPixelStepsFindTheMiddleColumn) {
-  const std::vector<line> lines =
-      lines_of(context(), column(3, 1), {.grid = {.rho_step = 0.5}, .threshold = 2});
+  const std::vector<line> lines = lines_of(context(), column(3, 1), {.grid = {.rho_step = 0.5}, .votes = 2});
   ASSERT_FALSE(lines.empty());
   EXPECT_EQ(lines.front(), (line{1, 0, 3}));
 }
 
 TEST_P(HoughLines, MinimumDistanceMergesAcrossTheSeam) {
   const gray edges = column(60, 20);
-  const std::vector<line> all = lines_of(context(), edges, {.threshold = 30});
+  const std::vector<line> all = lines_of(context(), edges, {.votes = 30});
   EXPECT_TRUE(same_items(all, opencv_lines(edges, {}, 30)));
   ASSERT_EQ(all.size(), 3U);
   EXPECT_TRUE(std::ranges::any_of(all, [](const line& found) { return found.theta > 178 * degree; }));
-  EXPECT_TRUE(
-      same_items(lines_of(context(), edges, {.threshold = 30, .min_distance = 3}), {line{20, 0, 60}}));
+  EXPECT_TRUE(same_items(lines_of(context(), edges, {.votes = 30, .min_distance = 3}), {line{20, 0, 60}}));
 }
 
 TEST_P(HoughLines, LinesExactlyTheMinimumDistanceApartAreWithinIt) {
   gray edges{200, 30};
   for (int x = 0; x < edges.width; ++x) edges.at(x, 10) = edges.at(x, 17) = 1;
-  EXPECT_EQ(lines_of(context(), edges, {.threshold = 190, .min_distance = 7}).size(), 1U);
-  EXPECT_EQ(lines_of(context(), edges, {.threshold = 190, .min_distance = 6.9}).size(), 2U);
+  EXPECT_EQ(lines_of(context(), edges, {.votes = 190, .min_distance = 7}).size(), 1U);
+  EXPECT_EQ(lines_of(context(), edges, {.votes = 190, .min_distance = 6.9}).size(), 2U);
 }
 
 // Each line is kept if no stronger kept one is near, with some doubt allowed for rounding.
@@ -178,18 +176,17 @@ TEST_P(HoughLines, MinimumDistanceIsGreedyInRankOrder) {
         line_grid{.rho_step = 0.7, .theta_step = 0.11, .min_theta = -2, .max_theta = 5}}) {
     const std::vector<line> all = reference::lines(edges, grid, 3);
     ASSERT_GT(all.size(), 800U);
-    const std::vector<line> kept =
-        lines_of(context(), edges, {.grid = grid, .threshold = 3, .min_distance = 6});
+    const std::vector<line> kept = lines_of(context(), edges, {.grid = grid, .votes = 3, .min_distance = 6});
     EXPECT_LT(kept.size(), all.size() / 2);
     expect_greedy(all, kept, size_of(edges), 6);
   }
-  EXPECT_EQ(lines_of(context(), edges, {.threshold = 8, .min_distance = 1e300}).size(), 1U);
+  EXPECT_EQ(lines_of(context(), edges, {.votes = 8, .min_distance = 1e300}).size(), 1U);
 }
 
 TEST_P(HoughLines, CountKeepsTheStrongestOfThoseSpacedOut) {
   const gray edges = speckle(50, 40, 10);
   for (const double distance : {0.0, 4.0}) {
-    hough_lines_options options{.grid = {.theta_step = 6 * degree}, .threshold = 2, .min_distance = distance};
+    hough_lines_options options{.grid = {.theta_step = 6 * degree}, .votes = 2, .min_distance = distance};
     std::vector<line> expected = lines_of(context(), edges, options);
     ASSERT_GT(expected.size(), 50U);
     expected.resize(50);
@@ -203,8 +200,7 @@ TEST_P(HoughLines, PointsInAnyOrderGiveTheLinesOfTheirImage) {
   std::vector<point> points = reference::points_of(edges);
   random_numbers{5}.shuffle(points);
   const line_grid grid{.theta_step = 9 * degree};
-  const partial_list<line> lines =
-      lines_of(context(), points, size_of(edges), {.grid = grid, .threshold = 5});
+  const partial_list<line> lines = lines_of(context(), points, size_of(edges), {.grid = grid, .votes = 5});
   EXPECT_TRUE(lines.whole());
   EXPECT_TRUE(same_items(lines.items, reference::lines(edges, grid, 5)));
 }
@@ -213,13 +209,13 @@ TEST_P(HoughLines, RepeatedPointsVotePast65535) {
   std::vector<point> points(70'000, point{3, 1});
   std::fill_n(points.begin(), 1000, point{3, 2});
   const partial_list<line> lines =
-      lines_of(context(), points, {8, 4}, {.grid = {.theta_step = 90 * degree}, .threshold = 65'535});
+      lines_of(context(), points, {8, 4}, {.grid = {.theta_step = 90 * degree}, .votes = 65'535});
   EXPECT_TRUE(
       same_items(lines.items, {line{3, 0, 70'000}, line{1, static_cast<float>(90 * degree), 69'000}}));
 }
 
 TEST_P(HoughLines, PointsOutsideTheImageMarkTheResultIncomplete) {
-  const hough_lines_options options{.grid = {.theta_step = 45 * degree}, .threshold = 1};
+  const hough_lines_options options{.grid = {.theta_step = 45 * degree}, .votes = 1};
   const std::vector<point> inside{{2, 0}, {2, 5}};
   for (const point outside : {point{-1, 0}, point{6, 0}, point{0, 6}, point{2, INT32_MIN}}) {
     const partial_list<line> lines = lines_of(context(), {inside[0], outside, inside[1]}, {6, 6}, options);
@@ -232,9 +228,9 @@ TEST_P(HoughLines, PointsOutsideTheImageMarkTheResultIncomplete) {
   const list<line> lines{context(), 10};
   for (const std::vector<point>& points : {std::vector<point>{{9, 9}}, inside}) {
     const list<point> input = listed(context(), points);
-    hough_accumulate(context(), input, {6, 6}, votes, {.grid = options.grid});
+    hough_accumulate(context(), input, {6, 6}, votes, {.grid = options.grid, .accumulate = true});
   }
-  hough_peaks(context(), votes, {6, 6}, lines, {.grid = options.grid, .threshold = 1});
+  hough_peaks(context(), votes, {6, 6}, lines, {.grid = options.grid, .votes = 1});
   EXPECT_ERROR(incomplete, lines.fetch_sync(context()));
   EXPECT_ERROR(incomplete, votes.fetch_batch_sync(context()));
 }
@@ -251,8 +247,8 @@ TEST_P(HoughLines, TheAccumulatorIsAddedToPast32Bits) {
   const std::vector<point> points = reference::points_of(edges);
   const image<std::uint8_t> pixels = upload(context(), edges.view());
   const list<point> input = listed(context(), points);
-  hough_accumulate(context(), pixels, votes, {.grid = grid});
-  hough_accumulate(context(), input, size_of(edges), votes, {.grid = grid});
+  hough_accumulate(context(), pixels, votes, {.grid = grid, .accumulate = true});
+  hough_accumulate(context(), input, size_of(edges), votes, {.grid = grid, .accumulate = true});
 
   picture<std::uint64_t> expected = reference::line_votes(points, size_of(edges), grid);
   for (int angle = 0; angle < start.height; ++angle) {
@@ -262,7 +258,7 @@ TEST_P(HoughLines, TheAccumulatorIsAddedToPast32Bits) {
   EXPECT_TRUE(same_items(download_sync(context(), votes.as_image()), start.pixels));
 
   const list<line> lines{context(), 1000};
-  hough_peaks(context(), votes, size_of(edges), lines, {.grid = grid, .threshold = 8});
+  hough_peaks(context(), votes, size_of(edges), lines, {.grid = grid, .votes = 8});
   const std::vector<line> found = lines.fetch_sync(context());
   EXPECT_TRUE(same_items(found, reference::line_peaks(expected, grid, 8)));
   EXPECT_GT(found.at(0).votes, UINT32_MAX);
@@ -273,7 +269,7 @@ TEST_P(HoughLines, TheLongestSideIsExact) {
   const extent size{max_hough_side, 2};
   const std::vector<point> points{{0, 1}, {40'000, 1}, {max_hough_side - 1, 0}, {max_hough_side - 1, 1}};
   const line_grid grid{.theta_step = 90 * degree};
-  EXPECT_TRUE(same_items(lines_of(context(), points, size, {.grid = grid, .threshold = 0}).items,
+  EXPECT_TRUE(same_items(lines_of(context(), points, size, {.grid = grid, .votes = 0}).items,
                          reference::line_peaks(reference::line_votes(points, size, grid), grid, 0)));
 }
 
@@ -287,7 +283,7 @@ TEST_P(HoughLines, NonsenseIsRefusedBeforeAnyWork) {
     EXPECT_ERROR(invalid_argument, run({.grid = {.min_theta = 1, .max_theta = bad}}));
     EXPECT_ERROR(invalid_argument, run({.min_distance = bad - 1}));
   }
-  EXPECT_ERROR(invalid_argument, run({.threshold = -1}));
+  EXPECT_ERROR(invalid_argument, run({.votes = -1}));
   EXPECT_ERROR(invalid_argument, run({.count = -1}));
   for (const double tiny : {1e-9, 1e-300}) {
     EXPECT_ERROR(too_large, run({.grid = {.rho_step = tiny}}));

@@ -100,12 +100,11 @@ TEST_P(HoughSegments, ThresholdAndLengthAreExact) {
   edge_map edges{160, 100};
   const segment strong = draw(edges, {10, 5}, {90, 65});
   const segment weak = draw(edges, {5, 90}, {155, 90}, 1, 4);
-  EXPECT_TRUE(
-      same_items(segments_of(context(), edges, {.threshold = 30, .min_length = 100}), {strong, weak}));
-  EXPECT_TRUE(same_items(segments_of(context(), edges, {.threshold = 31}), {strong}));
+  EXPECT_TRUE(same_items(segments_of(context(), edges, {.votes = 30, .min_length = 100}), {strong, weak}));
+  EXPECT_TRUE(same_items(segments_of(context(), edges, {.votes = 31}), {strong}));
   EXPECT_TRUE(same_items(segments_of(context(), edges, {.min_length = 100.01}), {weak}));
   EXPECT_TRUE(same_items(segments_of(context(), edges, {.count = 1}), {strong}));
-  EXPECT_TRUE(segments_of(context(), edges, {.threshold = std::numeric_limits<std::int64_t>::max()}).empty());
+  EXPECT_TRUE(segments_of(context(), edges, {.votes = std::numeric_limits<std::int64_t>::max()}).empty());
 }
 
 TEST_P(HoughSegments, JunctionsParallelsAndTheFrameLeaveStrokesWhole) {
@@ -156,8 +155,7 @@ TEST_P(HoughSegments, MinDistanceDropsOnlyWhatStaysNear) {
 TEST_P(HoughSegments, EqualsTheReference) {
   const edge_map edges = edges_of_photograph("camera", {230, 130}, {101, 131});
   for (const hough_segments_options& options :
-       {hough_segments_options{},
-        {.grid = {.rho_step = 3}, .threshold = 10, .min_length = 12, .max_gap = 40}}) {
+       {hough_segments_options{}, {.grid = {.rho_step = 3}, .votes = 10, .min_length = 12, .max_gap = 40}}) {
     const segment_list expected = reference::segments(edges, options);
     EXPECT_GT(expected.size(), 5U);
     EXPECT_TRUE(same_items(segments_of(context(), edges, options), expected));
@@ -168,8 +166,8 @@ TEST_P(HoughSegments, LargeScenesEqualTheReference) {
   const edge_map edges = edges_of_photograph("camera", {200, 100}, {257, 300});
   for (const hough_segments_options& options :
        {hough_segments_options{.grid = {.min_theta = -1, .max_theta = 1}},
-        {.threshold = 2, .min_length = 3, .max_gap = 1, .min_distance = 3},
-        {.grid = {.rho_step = 8}, .threshold = 8, .min_length = 8, .max_gap = 2}})
+        {.votes = 2, .min_length = 3, .max_gap = 1, .min_distance = 3},
+        {.grid = {.rho_step = 8}, .votes = 8, .min_length = 8, .max_gap = 2}})
     EXPECT_TRUE(same_items(segments_of(context(), edges, options), reference::segments(edges, options)));
 }
 
@@ -184,14 +182,14 @@ TEST_P(HoughSegments, LargeListsAreSpaced) {
     }
   }
   EXPECT_TRUE(same_items(
-      segments_of(context(), edges, {.threshold = 10, .min_length = 10, .max_gap = 1, .min_distance = 4}),
+      segments_of(context(), edges, {.votes = 10, .min_length = 10, .max_gap = 1, .min_distance = 4}),
       strong));
 }
 
 TEST_P(HoughSegments, RefusesOptionsThatMakeNoSense) {
   const edge_map edges{8, 8};
   const double not_a_number = std::numeric_limits<double>::quiet_NaN();
-  for (const hough_segments_options& options : {hough_segments_options{.threshold = -1},
+  for (const hough_segments_options& options : {hough_segments_options{.votes = -1},
                                                 {.min_length = not_a_number},
                                                 {.max_gap = -1},
                                                 {.min_distance = -1},
@@ -226,8 +224,7 @@ TEST(HoughSegmentsMethod, EveryDashIsFoundWhateverItsLength) {
   for (int length = 5; length < 70; ++length) {
     edge_map edges{20 * (length + 2), 20};
     draw(edges, {0, 9}, {edges.width - 1, 9}, length, 2);
-    const segment_list dashes =
-        segments_of(cpu, edges, {.threshold = length - 1, .min_length = 0, .max_gap = 1});
+    const segment_list dashes = segments_of(cpu, edges, {.votes = length - 1, .min_length = 0, .max_gap = 1});
     EXPECT_EQ(dashes.size(), 20U) << length;
   }
 }
@@ -288,7 +285,7 @@ TEST(HoughSegmentsMethod, ShortStrokesAreFoundInAClutteredFrame) {
         {from.x + static_cast<int>(45 * std::cos(index)), from.y + static_cast<int>(45 * std::sin(index))}));
   }
   // A speck just past an end can't be told from the stroke.
-  EXPECT_TRUE(are_strokes(segments_of(cpu, edges, {.threshold = 25, .min_length = 40}), strokes, 10));
+  EXPECT_TRUE(are_strokes(segments_of(cpu, edges, {.votes = 25, .min_length = 40}), strokes, 10));
 }
 
 TEST(HoughSegmentsMethod, TheLongestSideWorks) {

@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "muster/percentiles.hpp"
+#include "muster/select.hpp"
 #include "muster/threshold.hpp"
 #include "reference/contrast.hpp"
 #include "support/backends.hpp"

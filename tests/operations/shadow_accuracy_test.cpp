@@ -73,7 +73,7 @@ class accuracy_test : public context_test, public testing::WithParamInterface<st
   }
 
   [[nodiscard]] picture<std::uint8_t> cast(sun_position sun, shadow_method method) const {
-    return shadows_of(context(), heights_, sun, {.cell = cell_, .method = method});
+    return shadows_of(context(), heights_, sun, {.cell_size = cell_, .method = method});
   }
 
   picture<float> heights_;

@@ -223,7 +223,7 @@ TEST_P(Shadows, RefusesBadSunsAndOptions) {
   const image<std::uint8_t> shadows = upload(context(), before.view());
   const auto attempt = [&](sun_position sun, cell_size cell = {}, std::optional<double> max_distance = {}) {
     cast_shadows(context(), heights, sun, shadows,
-                 {.cell = cell, .method = method(), .max_distance = max_distance});
+                 {.cell_size = cell, .method = method(), .max_distance = max_distance});
   };
   for (const double odd : {infinity, -infinity, not_a_number})
     EXPECT_ERROR(invalid_argument, attempt({odd, 10}));
@@ -235,8 +235,8 @@ TEST_P(Shadows, RefusesBadSunsAndOptions) {
       EXPECT_ERROR(invalid_argument, attempt(sun, {odd, 1}));
       EXPECT_ERROR(invalid_argument, attempt(sun, {1, odd}));
     }
-    EXPECT_ERROR(too_large, attempt(sun, {1, max_cell_aspect + 1}));
-    EXPECT_ERROR(too_large, attempt(sun, {max_cell_aspect + 1, 1}));
+    EXPECT_ERROR(invalid_argument, attempt(sun, {1, max_cell_aspect + 1}));
+    EXPECT_ERROR(invalid_argument, attempt(sun, {max_cell_aspect + 1, 1}));
     for (const double odd : {-1.0, not_a_number}) EXPECT_ERROR(invalid_argument, attempt(sun, {}, odd));
     if (!marches()) {
       EXPECT_ERROR(invalid_argument, attempt(sun, {}, 5));
@@ -272,7 +272,7 @@ TEST_P(MarchedShadows, MaxDistanceIsOverTheGroundAndIncluded) {
     picture<std::uint8_t> expected = all(cell_lit, row);
     std::fill_n(expected.pixels.begin() + 1, shaded, cell_in_shadow);
     const shadow_options options{
-        .cell = {3, 2}, .method = shadow_method::march, .max_distance = max_distance};
+        .cell_size = {3, 2}, .method = shadow_method::march, .max_distance = max_distance};
     EXPECT_TRUE(same_verdicts(shadows_of(context(), row, {270, 45}, options), expected))
         << "; " << max_distance;
   }

@@ -48,7 +48,7 @@ INSTANTIATE_TEST_SUITE_P(, SunHoursAndShadows, testing::ValuesIn(shadow_paths())
 
 TEST_P(SunHoursAndShadows, IsTheWeightedSumOfTheMasks) {
   const picture<std::uint8_t> mask = noise<std::uint8_t>(70, 37, 9);
-  shadow_options options{.cell = {1, 1.5}, .method = method(), .mask = mask.view()};
+  shadow_options options{.cell_size = {1, 1.5}, .method = method(), .mask = mask.view()};
   if (marches()) options.max_distance = 5;
   expect_weighted_sum(hills(70, 37), scattered_suns(10), options);
 }
@@ -86,7 +86,7 @@ TEST_P(SunHoursAndShadows, RefusesBadSunsAndWeights) {
   const image<float> heights = upload(context(), step.view());
   const image<float> hours = upload(context(), step.view());
   const auto attempt = [&](const std::vector<weighted_sun>& suns, cell_size cell = {}) {
-    sun_hours(context(), heights, suns, hours, {.cell = cell, .method = method()});
+    sun_hours(context(), heights, suns, hours, {.cell_size = cell, .method = method()});
   };
   for (const double weight : {-1e-9, not_a_number, std::numeric_limits<double>::infinity()}) {
     EXPECT_ERROR(invalid_argument, attempt({{east, 1}, {west, weight}}));

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "muster/select.hpp"
 #include "support/backends.hpp"
 #include "support/expect.hpp"
 #include "support/samples.hpp"

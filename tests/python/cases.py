@@ -86,7 +86,10 @@ OTHERS = {
     "corner_response": ("image", muster.corner_response),
     "hough_accumulate": ("edges", lambda x: muster.hough_accumulate(x, theta_step=0.2)),
     "cast_shadows": ("floats", lambda x: muster.cast_shadows(x, 250, 30)),
-    "sun_hours": ("floats", lambda x: muster.sun_hours(x, [100, 200], [20, 40], [1, 0.5], max_distance=9)),
+    "sun_hours": (
+        "floats",
+        lambda x: muster.sun_hours(x, [100, 200], [20, 40], [1, 0.5], method="march", max_distance=9),
+    ),
 }
 
 OPERATIONS = LISTS | OTHERS
@@ -95,7 +98,7 @@ OPERATIONS = LISTS | OTHERS
 def fields(result, library=NUMPY):
     """A result's arrays, on the host. Each must have been the library's own."""
     names = FIELDS.get(type(result), []) + (
-        ["count", "incomplete"] if isinstance(result, muster.Items) else []
+        ["found", "incomplete"] if isinstance(result, muster.Items) else []
     )
     arrays = {name: getattr(result, name) for name in names} or {"array": result}
     assert [name for name, array in arrays.items() if not library.owns(array)] == []

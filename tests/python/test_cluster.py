@@ -55,13 +55,14 @@ def test_results_survive_a_killed_worker(client, tmp_path):
     before = worker_ids(client)
 
     def jobs(module, image, map_frames):
+        method = {"method": "march"} if module is muster else {}
         return [
             module.histogram(image),
             module.points(image, above=150),
             module.fast(image, 10),
             module.hough_accumulate(image > 130),
             module.hough_lines(image > 170, 30),
-            module.cast_shadows(image.astype(np.float32), 250, 40, max_distance=30),
+            module.cast_shadows(image.astype(np.float32), 250, 40, max_distance=30, **method),
             map_frames(muster.canny, image.reshape(6, 100, 750)),
             map_frames(muster.find_corners, image.reshape(6, 100, 750), count=20),
         ]

@@ -41,7 +41,8 @@ def check(name, chunks, seed, *options, prepare=lambda image: image, **keywords)
     random = np.random.default_rng(seed)
     image = prepare(random.integers(0, 256, [sum(sizes) for sizes in chunks], np.uint8))
     mask = None if seed % 3 == 0 else random.random(image.shape[:2]) < 0.7
-    expected = getattr(muster, name)(image, *options, mask=mask, **keywords)
+    method = {"method": "march"} if "max_distance" in keywords else {}
+    expected = getattr(muster, name)(image, *options, mask=mask, **keywords, **method)
 
     chunked = da.from_array(image, (*chunks, 1)[: image.ndim])
     chunked_mask = da.from_array(mask, 37) if seed % 3 == 1 else mask
@@ -161,7 +162,9 @@ def test_chunks_on_a_gpu_stay_there():
         assert_same(getattr(muster.dask, name)(chunked).compute(), getattr(muster, name)(image), library)
     shadows = muster.dask.cast_shadows(chunked.astype("float32"), 250, 9, max_distance=20)
     assert_same(
-        shadows.compute(), muster.cast_shadows(image.astype("float32"), 250, 9, max_distance=20), library
+        shadows.compute(),
+        muster.cast_shadows(image.astype("float32"), 250, 9, method="march", max_distance=20),
+        library,
     )
     stack = da.from_array(library.put(STACK["image"]), (2, -1, -1), asarray=False)
     for operation in muster.fast, muster.canny, muster.histogram:

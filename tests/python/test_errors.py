@@ -117,8 +117,24 @@ NOT_NUMBERS = {"mask", "add_to", "shape", "range", "norm", "measure", "ties", "m
     [each for each in OPTIONS if not {each[1], f"{each[1]} of {each[0]}"} & (ANY_NUMBER | NOT_NUMBERS)],
 )
 def test_every_number_reaches_the_library_as_itself(name, option):
-    with pytest.raises(ValueError, match=f"^{name}: .*{option.removesuffix('s')}.* -77"):
+    with pytest.raises(ValueError, match=rf"^{name}: .*(?<![\w.]){option}\b.* -77"):
         call_with(name, **{option: -77})
+
+
+@pytest.mark.parametrize(
+    ("name", "option"),
+    [
+        ("points", "above"),
+        ("threshold", "below"),
+        ("cast_shadows", "azimuth"),
+        ("cast_shadows", "altitude"),
+        ("sun_hours", "azimuths"),
+        ("sun_hours", "altitudes"),
+    ],
+)
+def test_a_refused_nan_has_its_python_name(name, option):
+    with pytest.raises(ValueError, match=rf"^{name}: {option}\b"):
+        call_with(name, **{option: float("nan")})
 
 
 def test_an_error_can_cross_between_processes():

@@ -18,7 +18,7 @@ def code_of(call):
 
 def test_a_trimmed_batch_joins_its_frames():
     found = muster.points(FRAMES)
-    assert (len(found), found.capacity, found.count.tolist()) == (4, None, [3, 0, 1])
+    assert (len(found), found.capacity, found.found.tolist()) == (4, None, [3, 0, 1])
     assert found.xy.tolist() == [[2, 1], [3, 1], [4, 1], [0, 3]]
     for frame, alone in zip(found.frames(), FRAMES, strict=True):
         assert_same(frame, muster.points(alone))
@@ -26,12 +26,12 @@ def test_a_trimmed_batch_joins_its_frames():
 
 def test_a_padded_batch_counts_what_it_has_no_room_for():
     padded = muster.points(FRAMES, capacity=2)
-    assert (padded.capacity, padded.count.tolist(), padded.incomplete.tolist()) == (2, [3, 0, 1], [0, 0, 0])
+    assert (padded.capacity, padded.found.tolist(), padded.incomplete.tolist()) == (2, [3, 0, 1], [0, 0, 0])
     assert padded.xy.tolist() == [[[2, 1], [3, 1]], [[0, 0], [0, 0]], [[0, 3], [0, 0]]]
     assert code_of(padded.trim) == code_of(padded.frames) == "overflow"
     assert code_of(lambda: len(padded)) == "invalid_argument"
     partial = padded.trim(partial=True)
-    assert (partial.xy.tolist(), partial.count.tolist()) == ([[2, 1], [3, 1], [0, 3]], [3, 0, 1])
+    assert (partial.xy.tolist(), partial.found.tolist()) == ([[2, 1], [3, 1], [0, 3]], [3, 0, 1])
 
 
 @pytest.mark.parametrize("capacity", [1, 7, 33, 5001])
@@ -46,7 +46,7 @@ def test_padding_is_zero_whatever_the_memory_held(library, capacity):
 
 def test_no_capacity_only_counts():
     counted = muster.points(FRAMES, capacity=0)
-    assert (counted.count.tolist(), counted.xy.shape) == ([3, 0, 1], (3, 0, 2))
+    assert (counted.found.tolist(), counted.xy.shape) == ([3, 0, 1], (3, 0, 2))
 
 
 def test_a_loss_is_passed_on():
@@ -54,7 +54,7 @@ def test_a_loss_is_passed_on():
     for lossy in short, short.trim(partial=True):
         assert code_of(lambda lossy=lossy: muster.keep_strongest(lossy)) == "incomplete"
         later = muster.keep_strongest(lossy, capacity=9)
-        assert (later.incomplete, later.count) == (1, 3)
+        assert (later.incomplete, later.found) == (1, 3)
         assert code_of(later.trim) == "incomplete"
 
 

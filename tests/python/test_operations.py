@@ -71,8 +71,9 @@ def test_shadows_of_a_wall(method):
 
 def test_a_maximum_distance_chooses_the_march():
     heights = scene().astype(np.float32)
-    near = muster.cast_shadows(heights, 250, 10, max_distance=4)
-    assert_same(near, muster.cast_shadows(heights, 250, 10, max_distance=4, method="march"))
+    with pytest.raises(ValueError, match="only the march"):
+        muster.cast_shadows(heights, 250, 10, max_distance=4)
+    near = muster.cast_shadows(heights, 250, 10, method="march", max_distance=4)
     assert near.sum() < muster.cast_shadows(heights, 250, 10, method="march").sum()
 
 

@@ -174,8 +174,7 @@ void expect_lines(drawn_scene<stroke> (*draw)(std::uint64_t), gray_picture (*pre
       opencv.push_back({joined("HoughLines rho ", rho, ", theta ", degrees, "°, threshold ", votes), find});
     }
   }
-  const hough_lines_options options{
-      .grid = {.theta_step = 0.25 * degree}, .threshold = 120, .min_distance = 12};
+  const hough_lines_options options{.grid = {.theta_step = 0.25 * degree}, .votes = 120, .min_distance = 12};
   expect_quality<stroke>({draw, 6, prepare, line_error, 2, 5}, muster_finder<line>(hough_lines, options),
                          {opencv});
 }
@@ -204,7 +203,7 @@ void expect_segments(drawn_scene<stroke> (*draw)(std::uint64_t),
       }
     }
   }
-  const hough_segments_options options{.threshold = 20, .min_length = min_length, .max_gap = 5};
+  const hough_segments_options options{.votes = 20, .min_length = min_length, .max_gap = 5};
   expect_quality<stroke>({draw, 5, prepare, end_error, 2, 10},
                          muster_finder<segment>(hough_segments, options), {opencv});
 }

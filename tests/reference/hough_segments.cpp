@@ -22,7 +22,7 @@ struct settings {
 
 settings settings_of(const hough_segments_options& options) {
   const auto gap = static_cast<number>(std::min(options.max_gap, 65'535.0));
-  const number votes = std::clamp<number>(options.threshold, 1, 65'535) + 1;
+  const number votes = std::clamp<number>(options.votes, 1, 65'535) + 1;
   const double rows =
       std::max(std::floor(options.min_length / std::numbers::sqrt2) + 1, 1.0 * std::max(votes, gap + 1));
   number step = 16;

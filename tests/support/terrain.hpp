@@ -60,7 +60,7 @@ class shadow_test : public context_test, public testing::WithParamInterface<shad
 
   [[nodiscard]] picture<std::uint8_t> cast(const picture<float>& heights, sun_position sun,
                                            cell_size cell = {}) const {
-    return shadows_of(context(), heights, sun, {.cell = cell, .method = method()});
+    return shadows_of(context(), heights, sun, {.cell_size = cell, .method = method()});
   }
 };
 
