@@ -4,11 +4,15 @@
 // with a sum unless one of them is spelt out like this; division and square roots are exact as they are.
 
 #include <cmath>
+#include <cstdint>
 #include <numbers>
 
 #include "muster/detail/config.hpp"
 
 namespace muster::detail {
+
+// 2⁶⁴ over the golden ratio. Its multiples spread evenly over the 64-bit numbers.
+inline constexpr std::uint64_t golden_step = 0x9E37'79B9'7F4A'7C15;
 
 MUSTER_HOST_DEVICE inline float times(float a, float b) {
 #ifdef __CUDA_ARCH__

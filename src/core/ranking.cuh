@@ -1,12 +1,14 @@
 #pragma once
 
-// ranking.hpp on a GPU: one kernel, whose work follows the number of keys and not the capacity. A key's place
-// is always found as the number of keys ahead of it, where equal keys stay in the order that they came in.
+// ranking.hpp on a GPU. After any shortlist it is one kernel, whose work follows the number of keys and not
+// the capacity. A key's place is always found as the number of keys ahead of it, where equal keys stay in the
+// order that they came in.
 
 #include <cstdint>
 
 #include "core/ranking.hpp"
 #include "core/ranking_tasks.cuh"
+#include "core/shortlist.cuh"
 #include "muster/detail/launch.cuh"
 #include "muster/detail/warp.cuh"
 
@@ -17,18 +19,6 @@ inline constexpr int ranking_warps = ranking_threads / warp_size;
 
 // Comparing every pair needs no waiting, and so beats sorting while each block has no more pairs than this.
 inline constexpr std::int64_t most_pairs_per_block = 16'384;
-
-// 1 or 0. It has no branch, which would hold up the loads that follow.
-template <class Key>
-__device__ std::uint32_t goes_ahead(const Key& other, bool other_came_first, const Key& key) {
-  if constexpr (requires { other.precedes(key, true); }) {
-    return other.precedes(key, other_came_first) ? 1 : 0;
-  } else {
-    const bool strictly = other.precedes(key);
-    const bool or_equal = !key.precedes(other);
-    return strictly || (other_came_first && or_equal) ? 1 : 0;
-  }
-}
 
 // The place of group[index] when a group of `size` keys, in at most Runs sorted runs of `length`, is merged.
 // The binary searches of the other runs go in step, so that their loads overlap. They give up once the place
@@ -73,17 +63,19 @@ struct frame_ranker {
   ranking<Key> order;
   MakeItem make_item;
   const Entry* entries;
+  const Key* shortlist;  // stands in for the entries, unless it is null
   Item* items;
   int frame;
 
   // A warp takes a key and counts those ahead of it.
-  __device__ void compare_all_pairs(int keys, int block, int blocks) const {
+  template <class Source>
+  __device__ void compare_all_pairs(const Source* source, int keys, int block, int blocks) const {
     for (int index = warp_index() * blocks + block; index < keys; index += blocks * ranking_warps) {
-      const Key key = key_of<Key>(entries[index]);
+      const Key key = key_of<Key>(source[index]);
       std::uint32_t ahead = 0;
 #pragma unroll 8
       for (int other = lane_index(); other < keys; other += warp_size)
-        ahead += goes_ahead(key_of<Key>(entries[other]), other < index, key);
+        ahead += goes_ahead(key_of<Key>(source[other]), other < index, key);
       const int place = warp_sum(static_cast<int>(ahead));
       if (lane_index() == 0 && place < order.depth) put(0, place, key);
     }
@@ -111,7 +103,7 @@ struct frame_ranker {
     const auto size = static_cast<std::uint32_t>(smaller<std::int64_t>(round.keys - first, first_run_length));
 
     for (std::uint32_t index = threadIdx.x; index < size; index += ranking_threads)
-      even[index] = key_of<Key>(entries[first + index]);
+      even[index] = shortlist != nullptr ? shortlist[first + index] : key_of<Key>(entries[first + index]);
     __syncwarp();  // a warp's keys are stored before its lanes compare them
     for (std::uint32_t index = threadIdx.x; index < size; index += ranking_threads) {
       const Key key = even[index];
@@ -175,16 +167,22 @@ __global__ void __launch_bounds__(ranking_threads, ranking_blocks_per_multiproce
   wait_for_previous_kernel();
   const auto [frame, block] = place_of(blockIdx.x, blocks_per_frame);
   const list_view<const Entry> frame_keys = keys.frame(frame);
-  const std::int64_t stored = frame_keys.stored();
+  const list_view<const Key> shortlist = order.shortlist_of(frame);
+  const bool is_cut = shortlist.data() != nullptr;
+  const std::int64_t stored = is_cut ? shortlist.stored() : frame_keys.stored();
   if (block == 0 && threadIdx.x == 0 && !order.spaced)
     output.states()[frame] = order.unspaced_state_of(frame, frame_keys);
   if (order.depth == 0) return;
 
-  const frame_ranker<Key, Entry, MakeItem, Item> ranker{order, make_item, frame_keys.data(),
-                                                        output.frame(frame).data(), frame};
+  const frame_ranker<Key, Entry, MakeItem, Item> ranker{
+      order, make_item, frame_keys.data(), shortlist.data(), output.frame(frame).data(), frame};
   const std::int64_t most_pairs = most_pairs_per_block * blocks_per_frame;
   if (stored <= most_pairs && stored * stored <= most_pairs) {
-    ranker.compare_all_pairs(static_cast<int>(stored), block, blocks_per_frame);
+    if (is_cut) {
+      ranker.compare_all_pairs(shortlist.data(), static_cast<int>(stored), block, blocks_per_frame);
+    } else {
+      ranker.compare_all_pairs(frame_keys.data(), static_cast<int>(stored), block, blocks_per_frame);
+    }
     return;
   }
   // Blocks beyond the tasks of the widest round would only crowd the counters and the multiprocessors.
@@ -207,6 +205,7 @@ void rank_on_gpu(const call& call, ranking<Key> order, const list_view<Entry>& k
   const int blocks = looping_blocks_per_frame(call, divide_up(keys.capacity(), ranking_warps), keys.batch(),
                                               ranking_blocks_per_multiprocessor);
   using entry = std::remove_const_t<Entry>;
+  if (order.pivots != nullptr) make_shortlists(call, order, list_view<const entry>{keys});
   launch(call, rank_keys<Key, entry, MakeItem, Item>,
          {.blocks = std::int64_t{blocks} * keys.batch(), .threads = ranking_threads, .starts_early = true},
          order, list_view<const entry>{keys}, make_item, output, blocks);

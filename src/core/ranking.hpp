@@ -10,7 +10,8 @@
 //           bytes, or as 16 with alignas(16). `MUSTER_HOST_DEVICE bool precedes(const Key&) const` is a
 //           strict order. Keys may repeat, but two of which neither precedes the other must make the same
 //           item. A GPU sorts up to three times as fast if `precedes` also takes `bool or_equal = false`, and
-//           is written with words_precede.
+//           is written with words_precede. It has no padding, which would be loaded but never stored, as
+//           compute-sanitizer reports.
 // keys      A list_view of Key, in any order; or of another type, which `static Key Key::of(entry)` converts.
 //           It is only read. Its capacity and batch are those that were planned.
 // MakeItem  `MUSTER_HOST_DEVICE Item operator()(int frame, const Key&) const`, called for each stored item.
@@ -52,6 +53,19 @@ MUSTER_HOST_DEVICE bool words_precede(const std::uint32_t (&a)[Words], const std
 #endif
 }
 
+// 1 if `other` is ranked before `key`, and else 0. It has no branch, which would hold up the loads that
+// follow.
+template <class Key>
+MUSTER_HOST_DEVICE std::uint32_t goes_ahead(const Key& other, bool other_came_first, const Key& key) {
+  if constexpr (requires { other.precedes(key, true); }) {
+    return other.precedes(key, other_came_first) ? 1 : 0;
+  } else {
+    const bool strictly = other.precedes(key);
+    const bool or_equal = !key.precedes(other);
+    return strictly || (other_came_first && or_equal) ? 1 : 0;
+  }
+}
+
 struct ranking_request {
   std::int64_t key_capacity = 0;
   std::int64_t output_capacity = 0;
@@ -62,6 +76,13 @@ struct ranking_request {
 
 // A GPU sorts runs of this many keys, and then merges them.
 inline constexpr int first_run_length = 512;
+
+// Whether a GPU gains by cutting `keys` down before it ranks the best `wanted`.
+MUSTER_HOST_DEVICE inline bool is_worth_a_shortlist(std::int64_t keys, std::int64_t wanted) {
+  constexpr std::int64_t fewest_keys = 4096;
+  constexpr std::int64_t fewest_keys_per_wanted = 8;
+  return keys > fewest_keys && wanted > 0 && wanted <= keys / fewest_keys_per_wanted;
+}
 
 // What the blocks that share a frame count. Both are zero before and after a kernel.
 struct task_counters {
@@ -94,12 +115,21 @@ struct ranking {
   task_counters* counters;  // for a batch on a GPU
   int compared_chunks;      // for spacing on a GPU
   chunk_rivals* rivals;
+  Key* pivots = nullptr;  // for a GPU, if the count may be worth a shortlist
+  list_view<Key> shortlist = {};
 
   // An operation that has already cut its keys down to the best says here how many there were.
   const list_state* uncut = nullptr;
 
   [[nodiscard]] MUSTER_HOST_DEVICE Key* sorted_of(int frame) const { return sorted + frame * frame_slots; }
   [[nodiscard]] MUSTER_HOST_DEVICE Key* spare_of(int frame) const { return spare + frame * frame_slots; }
+
+  // A view of nothing, unless the frame's shortlist is sure to hold its best keys.
+  [[nodiscard]] MUSTER_HOST_DEVICE list_view<Key> shortlist_of(int frame) const {
+    if (pivots == nullptr) return {};
+    const list_view<Key> own = shortlist.frame(frame);
+    return own.whole() && own.stored() >= depth ? own : list_view<Key>{};
+  }
 
   // The output's state, when `left` of one frame's `keys` are there to choose from.
   template <class Entry>
@@ -121,8 +151,8 @@ MUSTER_HOST_DEVICE inline std::int64_t keys_left(std::int64_t keys, std::int64_t
   return keys / group * kept + smaller(keys % group, kept);
 }
 
-// Takes at most one key of scratch for each of `key_capacity` on a CPU, and two on a GPU, where spacing adds
-// up to 2.2 MB a frame.
+// Takes at most one key of scratch for each of `key_capacity` on a CPU, and under three on a GPU, where
+// spacing adds up to 2.2 MB a frame.
 template <class Key>
 ranking<Key> plan_ranking(const call& call, scratch_plan& plan, const ranking_request& request) {
   static_assert(std::is_trivial_v<Key> && sizeof(Key) <= 32);
@@ -141,15 +171,24 @@ ranking<Key> plan_ranking(const call& call, scratch_plan& plan, const ranking_re
           : std::min(request.key_capacity, depth + std::max(depth, fewest_between_cuts));
   const auto chunks = static_cast<int>(std::min<std::int64_t>(
       divide_up(depth, spacing_chunk_keys), on_gpu && request.spaced ? most_compared_chunks : 0));
-  return {.count = request.count,
-          .depth = depth,
-          .spaced = request.spaced,
-          .frame_slots = slots,
-          .sorted = plan.take<Key>(slots * request.batch),
-          .spare = plan.take<Key>(on_gpu ? slots * request.batch : 0),
-          .counters = plan.take<task_counters>(on_gpu && request.batch > 1 ? request.batch : 0),
-          .compared_chunks = chunks,
-          .rivals = plan.take<chunk_rivals>(std::int64_t{chunks} * request.batch)};
+  ranking<Key> order{.count = request.count,
+                     .depth = depth,
+                     .spaced = request.spaced,
+                     .frame_slots = slots,
+                     .sorted = plan.take<Key>(slots * request.batch),
+                     .spare = plan.take<Key>(on_gpu ? slots * request.batch : 0),
+                     .counters = plan.take<task_counters>(on_gpu && request.batch > 1 ? request.batch : 0),
+                     .compared_chunks = chunks,
+                     .rivals = plan.take<chunk_rivals>(std::int64_t{chunks} * request.batch)};
+  // An output's capacity is usually ample, so only a count says that few of many are wanted.
+  if (on_gpu && depth > 0 && !request.spaced && is_worth_a_shortlist(request.key_capacity, request.count)) {
+    // About twice the depth reach a pivot, and in a long list a few samples' worth more.
+    const std::int64_t room = 4 * depth + request.key_capacity / 64;
+    order.pivots = plan.take<Key>(request.batch);
+    order.shortlist = {plan.take<Key>(room * request.batch), plan.take<list_state>(request.batch),
+                       memory_kind::device, room, request.batch};
+  }
+  return order;
 }
 
 template <class Key, class Entry>

@@ -1,5 +1,5 @@
 // Lines in five kernels, each of which starts before the last has ended: prepare, gather the voters by tile,
-// vote, list the peaks, and rank them. A minimum distance adds a sixth.
+// vote, list the peaks, and rank them. A count or a minimum distance adds two more.
 
 #include <algorithm>
 #include <type_traits>
@@ -7,6 +7,7 @@
 #include "core/spacing.cuh"
 #include "hough_lines/lines_scratch.hpp"
 #include "hough_lines/vote_plan.cuh"
+#include "muster/append.cuh"
 
 namespace muster::detail {
 namespace {
@@ -82,11 +83,18 @@ __global__ void __launch_bounds__(cell_threads)
     if (cell < votes.row_length() && row[cell] > threshold) above |= 1U << turn;
   }
   const int first_bin = votes.first_bin(angle);
+  const auto candidate_of = [&, first = first_cell, own_angle = angle](unsigned turns) {
+    const int cell = first + lowest_bit(turns) * cell_threads;
+    return peak{row[cell], own_angle, first_bin + cell};
+  };
+  unsigned found = 0;
   for (; above != 0; above &= above - 1) {
-    const int cell = first_cell + lowest_bit(above) * cell_threads;
-    const peak candidate{row[cell], angle, first_bin + cell};
-    if (is_peak(votes, space, frame, candidate)) peaks.data()[take_next(&peaks.states()->found)] = candidate;
+    if (is_peak(votes, space, frame, candidate_of(above))) found |= above & -above;
   }
+  // A low threshold leaves a peak in every tenth cell, and an atomic for each would take longer than the
+  // rest.
+  for (std::int64_t slot = reserve_for_block(peaks.states(), __popc(found)); found != 0; found &= found - 1)
+    peaks[slot++] = candidate_of(found);
   if constexpr (std::is_same_v<Votes, callers_votes>) {
     if (first_cell == 0 && votes.incomplete(frame, angle) != 0) mark_incomplete(*peaks.states());
   }
@@ -131,6 +139,8 @@ void hough_lines_on_gpu(call& call, const lines_job& job) {
   const auto [scratch, voting] = plan_scratch(call, [&](scratch_plan& plan) {
     return std::pair{lines_scratch::reserve(call, plan, job), plan_votes(call, plan, job)};
   });
+
+  if (!job.lines && !job.accumulate) zero_counts(call, job.counts);
 
   constexpr int clearing_blocks_per_multiprocessor = 2;
   const int clearing_blocks =

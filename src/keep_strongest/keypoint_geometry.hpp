@@ -89,9 +89,8 @@ struct keypoint_index {
   }
 
   [[nodiscard]] MUSTER_HOST_DEVICE static point place_of(std::uint32_t column, std::uint32_t row) {
-    constexpr std::uint64_t golden = 0x9E37'79B9'7F4A'7C15;  // 2⁶⁴ over the golden ratio
-    std::uint64_t hash = (std::uint64_t{row / patch_side} << 32 | column / patch_side) * golden;
-    hash = (hash ^ hash >> 32) * golden;
+    std::uint64_t hash = (std::uint64_t{row / patch_side} << 32 | column / patch_side) * golden_step;
+    hash = (hash ^ hash >> 32) * golden_step;
     // 30 bits leave room in an int for the patch.
     return {static_cast<int>((hash >> 34) + column % patch_side), static_cast<int>(row % patch_side)};
   }

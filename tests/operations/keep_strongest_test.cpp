@@ -4,6 +4,7 @@
 #include <cfloat>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "muster/fast.hpp"
 #include "reference/keypoint_lists.hpp"
@@ -68,6 +69,25 @@ TEST_P(KeepStrongest, LargeLists) {
       ASSERT_TRUE(matches_reference(context(), items, count)) << levels << " levels";
     }
   }
+}
+
+// A GPU samples such a list at multiples of the golden ratio. Its pivot lets too few through if those are the
+// strongest, and too many if they are the weakest or all are equal.
+TEST_P(KeepStrongest, FewOfManyWhateverASampleShows) {
+  constexpr int length = 6000;
+  const std::vector<keypoint> plain = random_keypoints(length, 100'000);
+  for (const int count : {1, 40, length / 8}) ASSERT_TRUE(matches_reference(context(), plain, count));
+  for (const float sampled_score : {1e9F, -1e9F}) {
+    std::vector<keypoint> items = plain;
+    for (int sample = 0; sample < 128; ++sample) {
+      const double place = std::fmod(sample * std::numbers::phi, 1) * length;
+      items[static_cast<std::size_t>(place)].score = sampled_score;
+    }
+    EXPECT_TRUE(matches_reference(context(), items, length / 8)) << sampled_score;
+  }
+  std::vector<keypoint> equal(length, {1, 2, 3});
+  equal.back().score = 4;
+  EXPECT_TRUE(matches_reference(context(), equal, 40));
 }
 
 TEST_P(KeepStrongest, InputOrderDoesNotMatter) {

@@ -27,6 +27,7 @@ HARMLESS = set()
 # which words of its path stand for which tests.
 ALSO_NAMED = {
     "ranking": "keep_strongest spacing",
+    "shortlist": "keep_strongest",
     "task_queue": "keep_strongest corners",
     "bin_scan": "equalize otsu percentiles clahe",
     "spacing_buckets": "spacing",
