@@ -26,8 +26,9 @@ struct picture_request {
   std::function<cv::Mat(const frame&)> render;
 };
 
-// The part of a command that differs from the others. One object serves all files, and so keeps its buffers.
-// To fail a file, throw: the batch reports it under the file's name and goes on.
+// The part of a command that differs from the others. An object serves one file after another, and so keeps
+// its buffers. Several work side by side, so no result may depend on an earlier file. To fail a file, throw:
+// the batch reports it under the file's name and goes on.
 class command {
  public:
   command() = default;

@@ -5,7 +5,10 @@
 
 #include <cctype>
 #include <cstdio>
+#include <set>
 #include <string>
+
+#include "io/held_output.hpp"
 
 namespace muster::cli {
 namespace {
@@ -31,14 +34,25 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string line_of(std::string_view message) { return fmt::format("muster: {}\n", printable(message)); }
+
+void print_above_bar(const std::string& line) {
+  hide_progress();
+  print(line);
+}
+
 }  // namespace
 
 void say(std::string_view message) {
-  hide_progress();
-  print(fmt::format("muster: {}\n", printable(message)));
+  in_turn(0, [line = line_of(message)] {
+    static std::set<std::string> said;
+    if (said.insert(line).second) print_above_bar(line);
+  });
 }
 
-void say(std::string_view path, std::string_view message) { say(fmt::format("{}: {}", path, message)); }
+void say(std::string_view path, std::string_view message) {
+  in_turn(0, [line = line_of(fmt::format("{}: {}", path, message))] { print_above_bar(line); });
+}
 
 void show_progress(std::size_t files_done, std::size_t files) {
   if (isatty(STDERR_FILENO) == 0) return;

@@ -11,7 +11,8 @@ namespace muster::cli {
 namespace {
 
 int list_devices(const table_options& options) {
-  table rows{options, {"device", "name", "processors", "memory_bytes", "compute_capability"}};
+  table_file file{options, {"device", "name", "processors", "memory_bytes", "compute_capability"}};
+  table rows{file};
   const auto host_bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   rows.row(rows.encode("cpu"), rows.encode("CPU"), cpu_context{}.threads(), host_bytes, std::nullopt);
 
@@ -23,7 +24,8 @@ int list_devices(const table_options& options) {
     rows.row(rows.encode(fmt::format("cuda:{}", gpu.index)), rows.encode(gpu.name), gpu.multiprocessors,
              std::uint64_t{gpu.memory_bytes}, rows.encode(capability));
   }
-  rows.commit();
+  rows.flush();
+  file.commit();
   if (gpus.empty()) say(why_no_gpu());
   return exit_done;
 }

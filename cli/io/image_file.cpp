@@ -12,7 +12,6 @@
 
 #include "io/decoder_messages.hpp"
 #include "io/inputs.hpp"
-#include "io/output_file.hpp"
 
 namespace muster::cli {
 namespace {
@@ -123,10 +122,10 @@ bool keeps_gray_tones(const std::string& path) {
 
 bool holds_16_bits(const std::string& path) { return keeps_every_value(path) && format_of(path) != ".bmp"; }
 
-void write_image(const std::string& path, const cv::Mat& image) {
+std::string encode_image(const std::string& path, const cv::Mat& image) {
   std::vector<unsigned char> bytes;
   if (!cv::imencode(format_of(path), image, bytes)) throw std::runtime_error{"can't encode " + path};
-  write_result(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace muster::cli

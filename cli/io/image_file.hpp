@@ -31,6 +31,6 @@ bool can_write_image(const std::string& path);
 bool keeps_every_value(const std::string& path);  // of an 8-bit gray image
 bool keeps_gray_tones(const std::string& path);   // those formats, and the lossy ones for photographs
 bool holds_16_bits(const std::string& path);
-void write_image(const std::string& path, const cv::Mat& image);
+std::string encode_image(const std::string& path, const cv::Mat& image);
 
 }  // namespace muster::cli

@@ -8,7 +8,7 @@ namespace muster::cli {
 
 // A file that appears whole, on commit, or not at all. A link is followed, and remains a link. What can't be
 // replaced is written as it is: a pipe, a device, an open descriptor such as /dev/stdout, or "-" for standard
-// output. Every failure throws write_error. For the main thread only.
+// output. Every failure throws write_error. Only for the thread whose turn it is.
 class output_file {
  public:
   explicit output_file(const std::string& path);

@@ -8,8 +8,10 @@
 
 #include <array>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "console.hpp"
+#include "io/held_output.hpp"
 
 namespace muster::cli {
 namespace {
@@ -54,7 +56,7 @@ std::string with_high_bytes_escaped(const std::string& bytes) {
 
 }  // namespace
 
-table::table(const std::optional<table_options>& options, const std::vector<std::string>& columns)
+table_file::table_file(const std::optional<table_options>& options, const std::vector<std::string>& columns)
     : is_json_(options && options->format == table_format::json) {
   if (options) file_.emplace(options->path);
   for (const std::string& column : columns) {
@@ -65,40 +67,44 @@ table::table(const std::optional<table_options>& options, const std::vector<std:
       lead_ins_.emplace_back(is_first ? "" : ",");
     }
   }
-  if (!is_json_) pending_ = fmt::format("{}\n", fmt::join(columns, ","));
+  if (!is_json_) header_ = fmt::format("{}\n", fmt::join(columns, ","));
+}
+
+void table_file::write(const std::string& rows) {
+  if (!file_) return;
+  if (file_->is_terminal()) hide_progress();
+  if (!std::exchange(has_begun_, true)) file_->write(header_);
+  file_->write(rows);
+}
+
+void table_file::commit() {
+  if (file_) file_->commit();
 }
 
 table::text table::encode(const std::string& words) const {
-  return {is_json_ ? nlohmann::json(words).dump() : csv_field(words)};
+  return {file_.is_json() ? nlohmann::json(words).dump() : csv_field(words)};
 }
 
 table::text table::file_name(const std::string& path) const {
-  const bool starts_formula = !is_json_ && path.find_first_of(formula_starts) == 0;
+  const bool starts_formula = !file_.is_json() && path.find_first_of(formula_starts) == 0;
   return encode((starts_formula ? "./" : "") + (is_utf8(path) ? path : with_high_bytes_escaped(path)));
 }
 
-void table::append(std::nullopt_t /*missing*/) { pending_ += is_json_ ? "null" : ""; }
+void table::append(std::nullopt_t /*missing*/) { pending_ += file_.is_json() ? "null" : ""; }
 void table::append(int number) { append_number(pending_, number); }
 void table::append(std::uint64_t number) { append_number(pending_, number); }
 void table::append(double number) { append_number(pending_, number); }
 void table::append(single cell) { append_number(pending_, cell.number); }
 
 void table::end_row() {
-  if (is_json_) pending_ += '}';
+  if (file_.is_json()) pending_ += '}';
   pending_ += '\n';
   if (pending_.size() >= flush_bytes) flush();
 }
 
 void table::flush() {
-  if (!file_) return;
-  if (file_->is_terminal()) hide_progress();
-  file_->write(pending_);
-  pending_.clear();
-}
-
-void table::commit() {
-  flush();
-  if (file_) file_->commit();
+  const std::size_t size = pending_.size();
+  in_turn(size, [&file = file_, rows = std::exchange(pending_, {})] { file.write(rows); });
 }
 
 }  // namespace muster::cli

@@ -11,7 +11,30 @@
 
 namespace muster::cli {
 
-// Writes rows as CSV or JSON Lines. Numbers are the shortest that read back exactly, in any locale.
+// Where a table's rows go. Nothing is written, not even the header, before the first of them.
+class table_file {
+ public:
+  // Without options there is no file, and nothing is written.
+  table_file(const std::optional<table_options>& options, const std::vector<std::string>& columns);
+
+  [[nodiscard]] bool is_json() const { return is_json_; }
+  [[nodiscard]] const std::vector<std::string>& lead_ins() const { return lead_ins_; }
+  [[nodiscard]] bool has_begun() const { return has_begun_; }
+
+  // Only for the thread whose turn it is.
+  void write(const std::string& rows);
+  void commit();
+
+ private:
+  bool is_json_;
+  std::vector<std::string> lead_ins_;  // what comes before each column's cell
+  std::string header_;
+  bool has_begun_ = false;
+  std::optional<output_file> file_;
+};
+
+// Writes one input's rows as CSV or JSON Lines. Numbers are the shortest that read back exactly, in any
+// locale.
 class table {
  public:
   // A cell's text, escaped once for all the rows that have it.
@@ -24,8 +47,7 @@ class table {
     float number;
   };
 
-  // Without options there is no file, and nothing is written.
-  table(const std::optional<table_options>& options, const std::vector<std::string>& columns);
+  explicit table(table_file& file) : file_(file) {}
 
   [[nodiscard]] text encode(const std::string& words) const;
 
@@ -35,14 +57,13 @@ class table {
   // One cell for each column: a text, a finite number, or std::nullopt.
   template <class... Cells>
   void row(const Cells&... cells) {
-    auto lead_in = lead_ins_.begin();
+    auto lead_in = file_.lead_ins().begin();
     ((pending_ += *lead_in++, append(cells)), ...);
     end_row();
   }
 
-  // Nothing is written, not even the header, before the first flush.
+  // Passes the rows so far to the file, in their turn.
   void flush();
-  void commit();
 
  private:
   void append(const text& cell) { pending_ += cell.encoded; }
@@ -53,10 +74,8 @@ class table {
   void append(single cell);
   void end_row();
 
-  bool is_json_;
-  std::vector<std::string> lead_ins_;  // what comes before each column's cell
+  table_file& file_;
   std::string pending_;
-  std::optional<output_file> file_;
 };
 
 }  // namespace muster::cli

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <opencv2/imgproc.hpp>
-#include <utility>
 
 #include "choices.hpp"
 #include "console.hpp"
@@ -93,8 +92,7 @@ double corner_detector::choose_quality(const frame& input, const unsigned_image&
       return quality;
     }
   }
-  if (!std::exchange(said_default_, true))
-    say(fmt::format("chose --quality {}, the default", library_defaults.quality));
+  say(fmt::format("chose --quality {}, the default", library_defaults.quality));
   return library_defaults.quality;
 }
 

@@ -47,7 +47,6 @@ class corner_detector {
   find_corners_options options_;
   std::optional<double> quality_;
   staging mask_;
-  bool said_default_ = false;
 };
 
 }  // namespace muster::cli

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "console.hpp"
 #include "pixels/rescale.hpp"
@@ -36,7 +35,7 @@ const char* fast_flags::given() const {
 void add_fast_flags(flag_set& flags, fast_flags& options) {
   flags.add_number(
       {"--threshold", "T", "The contrast that a corner must exceed, in the image's own units", fast_group},
-      options.threshold, 0.0, largest_value);
+      options.threshold, 0.0, max_histogram_bound);
   flags.add_switch({"--no-suppress", "", "Keep corners that have a neighbour as strong", fast_group},
                    options.no_suppress);
 }
@@ -54,9 +53,7 @@ std::vector<keypoint> fast_detector::find(const frame& input, const unsigned_ima
 
 double fast_detector::choose_threshold(const frame& input, const unsigned_image& image) {
   if (input.pixels.elemSize() == 1) {
-    if (!std::exchange(said_default_, true)) {
-      say(fmt::format("chose --threshold {}, the default for 8-bit images", default_threshold_at_8_bits));
-    }
+    say(fmt::format("chose --threshold {}, the default for 8-bit images", default_threshold_at_8_bits));
     return default_threshold_at_8_bits;
   }
   const double share = image.typical_width * default_threshold_at_8_bits / top_of_8_bits;

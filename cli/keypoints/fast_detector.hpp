@@ -33,7 +33,6 @@ class fast_detector {
 
   context& context_;
   fast_flags flags_;
-  bool said_default_ = false;
 };
 
 }  // namespace muster::cli

@@ -11,6 +11,7 @@
 #include "errors.hpp"
 #include "io/image_file.hpp"
 #include "io/inputs.hpp"
+#include "io/output_file.hpp"
 #include "io/output_plan.hpp"
 #include "io/read_ahead.hpp"
 #include "terrain/geotiff.hpp"
@@ -60,10 +61,10 @@ class terrain_batch {
   }
 
   int run() {
-    const auto read = [this](const std::string& path) {
-      return read_height_map(path, options_.overrides, work_.needs_place);
+    const auto read = [this](std::size_t file) {
+      return read_height_map(paths_[file], options_.overrides, work_.needs_place);
     };
-    read_ahead<height_map> reader{paths_, read, threads_};
+    read_ahead<height_map> reader{paths_.size(), read, threads_};
     return process_each(paths_, [&](const std::string& path) { return process(path, reader.next()); });
   }
 
@@ -101,7 +102,7 @@ class terrain_batch {
   void save(const output_request& output, const std::string& target, height_map& map,
             const terrain_result& result) const {
     if (output.content == output_request::kind::picture) {
-      write_image(target, result.draw(map));
+      write_result(target, encode_image(target, result.draw(map)));
     } else {
       map.heights.release();
       write_geotiff(target, result.cells, map.location, threads_);
@@ -132,7 +133,7 @@ int run_terrain_batch(const terrain_options& options, const terrain_command& wor
   cv::setNumThreads(0);  // OpenCV's own threads would exceed --threads
   prepare_to_collect_decoder_messages();
   start_gdal();
-  const std::unique_ptr<context> context = open_device(options.batch.device, options.batch.threads);
+  const std::unique_ptr<context> context = open_device(settled(options.batch.device), options.batch.threads);
   return terrain_batch{options, *context, work}.run();
 }
 
