@@ -13,6 +13,13 @@ muster_warnings(muster-bench-calls)
 target_include_directories(muster-bench-calls PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(muster-bench-calls PRIVATE muster::muster)
 
+if(TARGET muster-cli)
+  add_executable(muster-bench-decode cli/decode.cpp)
+  muster_warnings(muster-bench-decode)
+  muster_link_opencv(muster-bench-decode core imgproc imgcodecs)
+  target_link_libraries(muster-bench-decode PRIVATE muster::muster)
+endif()
+
 if(TARGET muster-check)
   add_executable(muster-check-workloads check/workloads.cu)
   muster_warnings(muster-check-workloads)

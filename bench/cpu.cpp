@@ -10,6 +10,7 @@
 #include "frames.hpp"
 #include "muster/adapters/opencv.hpp"
 #include "muster/muster.hpp"
+#include "shapes.hpp"
 
 namespace muster::bench {
 namespace {
@@ -106,6 +107,10 @@ void bench_cpu(report& results) {
   bench_cpu_segments(results);
   bench_cpu_circles(results);
   bench_cpu_shadows(results);
+  bench_growth(
+      results, "cpu-growth", "Ten times the pixels on the CPU, one thread",
+      [] { return std::make_unique<cpu_context>(1); },
+      [](const work_function& work) { return median_time([&] { return wall_time(work); }); });
 }
 
 }  // namespace muster::bench

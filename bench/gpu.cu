@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "gpu.cuh"
+#include "shapes.hpp"
 
 namespace muster::bench {
 namespace {
@@ -93,6 +94,12 @@ void bench_gpu(report& results) {
     std::cout << "An empty kernel: call time " << call_time(gpu, empty_kernel) << " µs, kernel time "
               << kernel_time(gpu, empty_kernel) << " µs\n"
               << std::flush;
+    const auto time_of = [&](const work_function& work) { return call_time(gpu, work); };
+    bench_pipelines(results, gpu);
+    bench_shapes(results, "shapes", "Every operation on frames of every shape, call time", gpu, time_of);
+    bench_growth(
+        results, "growth", "Ten times the pixels on the GPU, call time",
+        [&] { return std::make_unique<cuda_context>(0, stream); }, time_of);
     bench_histograms(results, gpu);
     bench_select(results, gpu);
     bench_append(results, gpu);

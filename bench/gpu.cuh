@@ -96,5 +96,6 @@ void bench_contrast(report& results, cuda_context& gpu);
 void bench_edges(report& results, cuda_context& gpu);
 void bench_circles(report& results, cuda_context& gpu);
 void bench_shadows(report& results, cuda_context& gpu);
+void bench_pipelines(report& results, cuda_context& gpu);
 
 }  // namespace muster::bench

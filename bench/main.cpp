@@ -9,7 +9,10 @@ int main(int argc, char** argv) try {
   CLI::App app{"Checks and times muster beside its peers, and prints Markdown tables."};
   std::vector<std::string> sections;
   app.add_option("section", sections, "What to measure; everything by default")
-      ->check(CLI::IsMember({"histogram-frames",
+      ->check(CLI::IsMember({"pipelines",
+                             "shapes",
+                             "growth",
+                             "histogram-frames",
                              "histogram-large",
                              "histogram-wide",
                              "indices",
@@ -35,8 +38,18 @@ int main(int argc, char** argv) try {
                              "cpu-lines",
                              "cpu-segments",
                              "cpu-circles",
-                             "cpu-shadows"}));
+                             "cpu-shadows",
+                             "cpu-growth"}));
+  bool profile = false;
+  app.add_flag("--profile", profile, "Time nothing, and run each operation once for a profiler");
   CLI11_PARSE(app, argc, argv);
+  if (profile) {
+    if constexpr (MUSTER_HAS_CUDA == 0)
+      throw std::runtime_error{"--profile needs a build with CUDA"};
+    else
+      muster::bench::profile_calls();
+    return 0;
+  }
 
   muster::bench::report results{sections};
   if (muster::cuda_devices().empty()) {

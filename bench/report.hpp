@@ -27,7 +27,14 @@ class report {
   explicit report(std::vector<std::string> wanted) : wanted_(std::move(wanted)) {}
 
   // Starts a table and returns true, unless the user asked only for other sections.
-  [[nodiscard]] bool begin(const std::string& section, const std::string& title);
+  [[nodiscard]] bool begin(const std::string& section, const std::string& title) const;
+
+  // The same for a table of other columns, which print_row fills.
+  [[nodiscard]] bool begin(const std::string& section, const std::string& title,
+                           const std::vector<std::string>& columns) const;
+
+  // Counts a target as met or missed, and returns its cell.
+  [[nodiscard]] std::string verdict(const std::string& goal, bool met);
 
   void add(const std::string& work, double time, const std::optional<peer>& other = {}, target goal = {});
   void add_crop(const std::string& work, double time, double aligned_time);
@@ -35,6 +42,7 @@ class report {
   void finish() const;
 
  private:
+  [[nodiscard]] bool start(const std::string& section, const std::string& title) const;
   void print(const std::string& work, double time, const std::optional<peer>& other, const std::string& goal,
              bool met);
 
@@ -43,10 +51,14 @@ class report {
   int missed_ = 0;
 };
 
+std::string microseconds(double time);
+void print_row(const std::vector<std::string>& cells);
+
 // Throws unless a result was right. Nothing is timed before its check.
 void require(bool correct, const std::string& work);
 
 void bench_cpu(report& results);
 void bench_gpu(report& results);
+void profile_calls();
 
 }  // namespace muster::bench

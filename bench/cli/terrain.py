@@ -18,7 +18,7 @@ COMMANDS = [
 def default_raster() -> Path:
     if data := os.environ.get("MUSTER_TEST_DATA"):
         return Path(data) / "terrain" / "mountain_30m_albers.tif"
-    return Path(__file__).resolve().parents[1] / "samples" / "jacksboro.tif"
+    return Path(__file__).resolve().parents[2] / "samples" / "jacksboro.tif"
 
 
 def median_seconds(command: list[str]) -> float:
