@@ -5,6 +5,7 @@
 #   make python      the Python package, in build/python/; `make wheel` makes one for other machines, in dist/
 #   make test        the tests
 #   make test-full   the slow checks: huge inputs, the installed package, mutants, fuzzing and sanitizers
+#   make test-hardware   all that needs a real GPU: random cases, streams, memory, Turing's code and compute-sanitizer
 #   make bench       the benchmarks; `make bench-check` times muster-check, and `make bench-python` the package
 #   make install     the library and the commands, under PREFIX
 #   make lint        clang-format, clang-tidy, ruff and mypy; `make format` rewrites the files
@@ -22,9 +23,10 @@ PYTHON ?= .venv/bin/python
 BUILD = cmake --build --parallel $(JOBS) --preset
 TEST = ctest --parallel $(JOBS) --preset
 WITH_CHECKER = @test -x build/bin/muster-check || { echo "Skipped $@: muster-check needs CUDA 13 to build."; exit; };
+WITH_GPU = @build/bin/muster devices 2>/dev/null | grep -q ^cuda || { echo "Skipped $@: there is no GPU."; exit; };
 
-.PHONY: all configure configure-python python wheel demo test test-full test-huge test-sanitize test-install test-gpu-sanitize \
-        test-checker test-mutants test-fuzz bench bench-cli bench-check bench-python \
+.PHONY: all configure configure-python python wheel demo test test-full test-huge test-sanitize test-install test-hardware \
+        test-targets test-checker test-mutants test-fuzz bench bench-units bench-cli bench-check bench-python \
         install lint format clean
 .NOTPARALLEL:
 
@@ -55,10 +57,13 @@ demo: configure
 test: configure-python all
 	$(TEST) release
 
-test-full: test-huge test-install test-checker test-mutants test-fuzz test-sanitize test-gpu-sanitize
+test-full: test-huge test-targets test-install test-checker test-mutants test-fuzz test-sanitize test-hardware
 
 test-huge: configure-python all
 	MUSTER_TEST_HUGE=1 $(TEST) release -E check
+
+test-targets: all
+	$(TEST) release -C full -R library.every_target
 
 test-install: configure-python all
 	tools/check-install build
@@ -79,16 +84,22 @@ test-sanitize:
 	$(BUILD) sanitize
 	$(TEST) sanitize
 
-test-gpu-sanitize: all
-	tools/sanitize-gpu build/bin/muster-tests
+test-hardware: all
+	$(WITH_GPU) cmake --preset portable --log-level=NOTICE && $(BUILD) portable && \
+	    python3 tools/hardware_suite.py build/bin/muster-tests build-portable/bin/muster-tests
 
 bench: configure
 	$(BUILD) release --target muster-bench
 	build/bin/muster-bench
 
 bench-cli: configure
-	$(BUILD) release --target muster-cli
-	python3 bench/command_line.py build/bin/muster
+	$(BUILD) release --target muster-cli muster-bench-decode
+	python3 bench/cli/folder.py build/bin/muster build/bin/muster-bench-decode
+	python3 bench/cli/terrain.py build/bin/muster
+
+bench-units: configure
+	$(BUILD) release --target muster-bench
+	python3 bench/units.py build/bin/muster-bench
 
 bench-check: all
 	$(WITH_CHECKER) python3 bench/check/measure.py build/bin/muster-check build/bin/muster-check-workloads
@@ -114,4 +125,4 @@ format: .venv/installed
 	@touch $@
 
 clean:
-	rm -rf build build-sanitize dist
+	rm -rf build build-sanitize build-portable dist

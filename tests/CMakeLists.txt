@@ -4,11 +4,12 @@ muster_find_package(libhwy-dev hwy)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  main.cpp support/*.cpp reference/*.cpp conformance/*.cpp core/*.cpp operations/*.cpp quality/*.cpp)
+  main.cpp support/*.cpp reference/*.cpp conformance/*.cpp core/*.cpp operations/*.cpp quality/*.cpp
+  hardware/*.cpp)
 # These run the user's code on either back end, so without CUDA they are plain C++.
 file(GLOB either_sources CONFIGURE_DEPENDS conformance/*.cu operations/*.cu)
 if(MUSTER_HAS_CUDA)
-  file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cu gpu/*.cu)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS support/*.cu gpu/*.cu hardware/*.cu)
 else()
   set_source_files_properties(${either_sources} PROPERTIES LANGUAGE CXX)
   list(FILTER sources EXCLUDE REGEX "no_round_trip_test")
@@ -37,6 +38,14 @@ endfunction()
 add_test_group(cpu "-*Cuda*:Huge.*")
 add_test_group(cuda "*Cuda*:-Huge.*")
 add_test_group(huge "Huge.*")
+
+# The CPU's tests again, on each instruction set that the machine has.
+foreach(shard RANGE 1)
+  add_test(NAME library.every_target.${shard} CONFIGURATIONS full
+    COMMAND muster-tests --gtest_brief=1 --gtest_filter=-*Cuda*:Huge.*:InstructionSets.*)
+  set_tests_properties(library.every_target.${shard} PROPERTIES TIMEOUT 3600
+    ENVIRONMENT "MUSTER_TEST_EVERY_TARGET=1;GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+endforeach()
 
 # The GPU tests with no GPU: the Hopper code in ascending order, and the portable code in descending. The full run
 # swaps the orders. Few multiprocessors make looping kernels loop, even on small images.

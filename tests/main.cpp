@@ -2,10 +2,14 @@
 
 #include <cstdlib>
 
+#include "support/backends.hpp"
+#include "support/instruction_sets.hpp"
+
 int main(int argc, char** argv) {
   // Properties are seeded and quick, unless the caller's own RC_PARAMS asks for a longer search.
   setenv("RC_PARAMS", "seed=1 max_success=12 verbose_progress=0", 0);  // NOLINT(concurrency-mt-unsafe)
   testing::InitGoogleTest(&argc, argv);
+  if (muster::tests::is_switched_on("MUSTER_TEST_EVERY_TARGET")) muster::tests::repeat_for_each_target();
   const int status = RUN_ALL_TESTS();
 
   // CTest can only tell from the exit status that nothing ran.

@@ -183,9 +183,10 @@ struct operation {
   std::string name;
   input_form input;
   output_form output;
-  void (*run)(context&, const arguments&) = nullptr;
+  std::function<void(context&, const arguments&)> run;
 
-  // Every item that a frame's list would get, its rows of counts, or its pixels.
+  // Every item that a frame's list would get, its rows of counts, or its pixels. Without it, a trial can
+  // only be compared with another.
   bytes (*reference)(const input_frame&) = nullptr;
 
   std::optional<double> scratch_bytes_per_item = {};

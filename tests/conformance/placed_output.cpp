@@ -63,6 +63,18 @@ class packed_output : public placed_output {
     return same_items(download_sync(*context_, memory_.view()), fresh());
   }
 
+  // A list's slots past its stored items hold nothing that is promised.
+  [[nodiscard]] bytes snapshot() const override {
+    bytes output = download_sync(*context_, memory_.view());
+    for (std::size_t frame = 0; frame < states_bytes_ / sizeof(list_state); ++frame) {
+      const std::size_t stored_bytes =
+          std::min(state_of(output, frame).found, static_cast<std::uint64_t>(capacity_)) * form_->type.size;
+      std::fill_n(&output[items_start_ + frame * frame_bytes_ + stored_bytes], frame_bytes_ - stored_bytes,
+                  poison);
+    }
+    return output;
+  }
+
  private:
   static constexpr std::size_t margin = 256;
 
@@ -138,6 +150,12 @@ class image_output : public placed_output {
   }
 
   [[nodiscard]] testing::AssertionResult is_untouched() const override { return holds_pixels(fresh()); }
+
+  [[nodiscard]] bytes snapshot() const override {
+    bytes pixels = image_.read();
+    pixels.push_back(image_.gaps_hold_poison() ? poison : ~poison);
+    return pixels;
+  }
 
  private:
   [[nodiscard]] bytes fresh() const { return bytes(item_count(image_.view().extent()) * type_.size, poison); }

@@ -32,6 +32,9 @@ class placed_output {
   // These two wait, and also look at the bytes round the output.
   [[nodiscard]] virtual testing::AssertionResult holds(const std::vector<expectation>& frames) const = 0;
   [[nodiscard]] virtual testing::AssertionResult is_untouched() const = 0;
+
+  // Waits, and returns bytes that are equal wherever the result and what lies round it are.
+  [[nodiscard]] virtual bytes snapshot() const = 0;
 };
 
 // For an input of extent `size`. Only a list has a capacity, and only an image more layout than an offset.

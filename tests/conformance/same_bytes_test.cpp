@@ -1,11 +1,10 @@
 // Promise 1: results, order included, are the same on every run, back end and thread count.
 
-#include <hwy/targets.h>
-
 #include <array>
 
 #include "conformance/suite.hpp"
 #include "muster/detail/call.hpp"
+#include "support/instruction_sets.hpp"
 
 namespace muster::tests {
 namespace {
@@ -75,23 +74,14 @@ TEST_P(SharedContext, NoOperationDisturbsTheNext) {
   }
 }
 
-// Makes Highway dispatch to one instruction set.
-class only_target {
- public:
-  explicit only_target(std::int64_t target) { hwy::SetSupportedTargetsForTest(target); }
-  only_target(const only_target&) = delete;
-  only_target& operator=(const only_target&) = delete;
-  ~only_target() { hwy::SetSupportedTargetsForTest(0); }
-};
-
 constexpr std::array one_thread{backend::cpu_one_thread};
 MUSTER_CONFORMANCE_SUITE(InstructionSets, one_thread, any_operation);
 
 TEST_P(InstructionSets, AllGiveTheSameBytes) {
-  const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  const std::vector<std::int64_t> targets = instruction_sets();
   ASSERT_FALSE(targets.empty());
   for (const std::int64_t target : targets) {
-    SCOPED_TRACE(hwy::TargetName(target));
+    SCOPED_TRACE(name_of_target(target));
     const only_target chosen{target};
     ASSERT_TRUE(conforms({.size = {333, 60}, .fill = content::sparse}));
     ASSERT_TRUE(conforms({.size = {333, 20}, .fill = content::all_hit, .capacity = 101}));

@@ -177,6 +177,7 @@ void trial::load(content fill, std::uint32_t seed, history input_list) {
   reset_output();
 
   expected_.clear();
+  if (subject_->reference == nullptr) return;
   for (std::size_t frame = 0; frame < static_cast<std::size_t>(size.batch); ++frame) {
     const std::size_t stored =
         is_list ? std::min<std::size_t>(states[frame].found, frame_items) : frame_items;

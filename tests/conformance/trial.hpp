@@ -49,7 +49,8 @@ class trial {
   // Only makes the call, so it may be captured.
   void run() const { subject_->run(*context_, arguments_); }
 
-  // These two wait.
+  // These three wait.
+  [[nodiscard]] bytes snapshot() const { return output_->snapshot(); }
   [[nodiscard]] testing::AssertionResult matches_reference() const;
   [[nodiscard]] testing::AssertionResult output_is_untouched() const { return output_->is_untouched(); }
 
