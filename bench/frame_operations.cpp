@@ -86,7 +86,7 @@ void append_result(context& context, std::vector<std::byte>& bytes, const bin_co
 // `call` gets the placed frames and the output.
 template <class Pixel, class Output, class Call>
 prepared_call prepare(context& context, const frame_shape& shape, const cv::Mat& stack, Output output,
-                      Call call) {
+                      const Call& call) {
   const auto input = std::make_shared<placed_frames<Pixel>>(context, shape, stack);
   const auto kept = std::make_shared<Output>(std::move(output));
   return {[=] { call(*input, *kept); },

@@ -10,8 +10,8 @@
 
 namespace muster::bench {
 
-inline hough_segments_options segments_options(std::int64_t threshold = 50) {
-  return {.votes = threshold, .min_length = 50, .max_gap = 5};
+inline hough_segments_options segments_options(std::int64_t votes = 50) {
+  return {.votes = votes, .min_length = 50, .max_gap = 5};
 }
 
 inline constexpr std::int64_t segments_capacity = 100'000;

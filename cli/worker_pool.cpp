@@ -31,8 +31,9 @@ worker_pool::worker_pool(std::unique_ptr<worker> first, const device_choice& dev
 
 std::size_t worker_pool::most_workers() const {
   if (bytes_per_pixel_ == 0) return 1;
-  return std::clamp<std::size_t>(budget_bytes / (most_pixels_ * bytes_per_pixel_), 1,
-                                 std::clamp<std::size_t>(files_ - 1, 1, static_cast<std::size_t>(threads_)));
+  const std::size_t unfinished = busy_ + files_ - next_file_;
+  const std::size_t affordable = std::max<std::size_t>(budget_bytes / (most_pixels_ * bytes_per_pixel_), 1);
+  return std::min({affordable, unfinished, static_cast<std::size_t>(threads_)});
 }
 
 int worker_pool::threads_of_each() const { return threads_ / static_cast<int>(most_workers()); }

@@ -13,7 +13,6 @@ COMMANDS = [
     "histogram --gray",
     "keypoints --max 1000",
     "keypoints",
-    "keypoints --detector shi-tomasi --max 1000",
     "segments",
     "lines",
     "circles",
@@ -35,8 +34,8 @@ def folder_of(photograph: Path, count: int, parent: Path) -> str:
     return str(folder)
 
 
-def seconds_and_megabytes(command: list[str]) -> tuple[float, float]:
-    """From start to exit, and the peak of resident memory."""
+def run_once(command: list[str]) -> tuple[float, float]:
+    """Seconds from start to exit, and the peak of resident megabytes."""
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
@@ -45,12 +44,16 @@ def seconds_and_megabytes(command: list[str]) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
 
+def seconds_and_megabytes(command: list[str]) -> tuple[float, float]:
+    """Of the quicker of two runs."""
+    return min(run_once(command), run_once(command))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the muster command")
     parser.add_argument("decoder", help="muster-bench-decode")
     parser.add_argument("photograph", type=Path, nargs="?", default=default_photograph())
-    parser.add_argument("--only", type=int, nargs="+", metavar="ROW", help="which commands, counted from 0")
     options = parser.parse_args()
 
     print(
@@ -61,8 +64,7 @@ def main() -> None:
         folders = [folder_of(options.photograph, count, Path(scratch)) for count in (FEW, MANY)]
         runs = {"only decoding": [options.decoder]} | {
             f"`{command.format(scratch='out')}`": [options.program, *command.format(scratch=scratch).split()]
-            for row, command in enumerate(COMMANDS)
-            if options.only is None or row in options.only
+            for command in COMMANDS
         }
         decoding = 0.0
         for name, run in runs.items():

@@ -12,6 +12,7 @@
 #include <charconv>
 #include <climits>
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 #include <optional>
 #include <system_error>
@@ -55,7 +56,36 @@ void forget_unfinished(const std::string& path) {
   }
 }
 
+// A file mustn't be created between the handler's look at the list and the end of the process.
+enum class activity : std::uint8_t { idle, creating, stopping };
+
+void begin(activity wanted) noexcept {
+  static constinit std::atomic<activity> current = activity::idle;
+  if (wanted == activity::idle) {
+    current = wanted;
+    return;
+  }
+  for (activity seen = activity::idle; !current.compare_exchange_weak(seen, wanted); seen = activity::idle) {
+    if (seen == activity::stopping && wanted == activity::stopping) return;
+  }
+}
+
+// mkstemp, and an interrupt removes the file from the moment that it exists.
+int create_unfinished(std::string& pattern) {
+  sigset_t all{};
+  sigset_t before{};
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);  // or a handler on this thread would wait for it for ever
+  begin(activity::creating);
+  const int descriptor = mkstemp(pattern.data());
+  if (descriptor >= 0) remember_unfinished(pattern);
+  begin(activity::idle);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return descriptor;
+}
+
 void remove_unfinished_and_stop(int signal) {
+  begin(activity::stopping);
   for (const unfinished_file& file : unfinished_files()) {
     if (file.exists) unlink(file.path.data());
   }
@@ -119,9 +149,8 @@ output_file::~output_file() {
 
 void output_file::open_temporary() {
   temporary_ = (target_.parent_path() / ".muster-XXXXXX").string();
-  descriptor_ = mkstemp(temporary_.data());
+  descriptor_ = create_unfinished(temporary_);
   if (descriptor_ < 0) fail();
-  remember_unfinished(temporary_);
   // A file system without permissions refuses this, and the file is still good.
   fchmod(descriptor_, permissions_for(target_));
 }

@@ -29,7 +29,7 @@ class fast_detector {
   std::vector<keypoint> find(const frame& input, const unsigned_image& image, list<keypoint>& corners);
 
  private:
-  double choose_threshold(const frame& input, const unsigned_image& image);
+  static double choose_threshold(const frame& input, const unsigned_image& image);
 
   context& context_;
   fast_flags flags_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <opencv2/core.hpp>
 #include <span>
 
@@ -11,8 +12,10 @@ value_scale stretch(const value_span& span, double top) {
   return {span.lowest, span.width() > 0 ? top / span.width() : 1};
 }
 
+namespace {
+
 // convertTo alone would scale in single precision, and turn what is far too large into 0.
-cv::Mat rescale(const cv::Mat& image, const value_scale& scale, int depth) {
+cv::Mat rescale_each(const cv::Mat& image, const value_scale& scale, int depth) {
   cv::Mat result(image.size(), CV_MAKETYPE(depth, image.channels()));
   cv::Mat row;
   for (int y = 0; y < image.rows; ++y) {
@@ -24,6 +27,18 @@ cv::Mat rescale(const cv::Mat& image, const value_scale& scale, int depth) {
     }
     row.convertTo(result.row(y), depth);
   }
+  return result;
+}
+
+}  // namespace
+
+cv::Mat rescale(const cv::Mat& image, const value_scale& scale, int depth) {
+  if (image.depth() != CV_8U) return rescale_each(image, scale, depth);
+  // Most photographs come this way, and a table takes a fraction of the time.
+  cv::Mat_<std::uint8_t> levels(1, UINT8_MAX + 1);
+  std::iota(levels.begin(), levels.end(), 0);
+  cv::Mat result;
+  cv::LUT(image, rescale_each(levels, scale, depth), result);
   return result;
 }
 

@@ -18,7 +18,9 @@ template <class Number>
 void check_not_negative(const call& call, const char* name, Number value) {
   if (value < 0 || !std::isfinite(static_cast<double>(value)))
     call.fail(error_code::invalid_argument,
-              message(name, " is ", value, "; it must be finite and not negative"));
+              message(name, " is ", value,
+                      std::is_integral_v<Number> ? "; it must not be negative"
+                                                 : "; it must be finite and not negative"));
 }
 
 // Both ends are included, and NaN is refused.

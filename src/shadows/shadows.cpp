@@ -45,7 +45,8 @@ void check_options(const detail::call& call, const shadow_options& options) {
   detail::check_not_negative(call, "options.max_distance", *options.max_distance);
   if (options.method != shadow_method::march) {
     call.fail(error_code::invalid_argument,
-              message("options.max_distance is ", *options.max_distance, ", but only the march has one"));
+              message("options.max_distance is ", *options.max_distance,
+                      ", but only the march has one; set options.method to march"));
   }
 }
 

@@ -2,7 +2,10 @@
 
 import os
 import shutil
+import signal
 import subprocess
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -75,15 +78,34 @@ def test_a_failed_write_ends_the_files_that_wait_for_their_turn():
 
 
 def peak_kilobytes(*arguments):
-    # AddressSanitizer would keep what is freed.
-    variables = os.environ | {"ASAN_OPTIONS": "quarantine_size_mb=1"}
-    with subprocess.Popen([PROGRAM, *arguments], stdout=subprocess.DEVNULL, env=variables) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss
+    """Through a small process, since a child's peak starts at its parent's."""
+    measure = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    variables = os.environ | {"ASAN_OPTIONS": "quarantine_size_mb=1"}  # or it would keep what is freed
+    return int(subprocess.check_output([sys.executable, "-c", measure, PROGRAM, *arguments], env=variables))
 
 
 def test_memory_does_not_grow_with_the_number_of_files():
     picture = save("noise.pgm", noise((500, 500)))
     few, many = (peak_kilobytes("keypoints", *[picture] * count, "--threads", "2") for count in (30, 300))
     assert many - few < 20_000  # the 270 more images take 67 MB, and their rows 140
+    larger = peak_kilobytes("keypoints", save("larger.pgm", noise((3000, 3000))))
+    assert larger - few > 20_000  # so the measure would show it
+
+
+def test_an_interrupt_at_any_moment_leaves_no_unfinished_file():
+    Path("in").mkdir()
+    for index in range(400):
+        save(f"in/{index}.pgm", noise((9, 9)))
+    for attempt in range(40):
+        folder = Path(f"out{attempt}")
+        folder.mkdir()
+        command = [PROGRAM, "threshold", "in", "--level", "9", "-o", folder]
+        with subprocess.Popen(command) as process:
+            while process.poll() is None and not any(folder.glob("*.png")):
+                time.sleep(0.001)
+            process.send_signal(signal.SIGTERM)
+        assert list(folder.glob(".muster-*")) == []

@@ -26,7 +26,8 @@ picture<int> levels_of(const input_frame& frame) {
 }
 
 template <class Pixel>
-operation pixel_map(const char* name, decltype(operation::run) run, decltype(operation::reference) expected) {
+operation pixel_map(const char* name, const decltype(operation::run)& run,
+                    decltype(operation::reference) expected) {
   return {.name = name,
           .input = reads<Pixel>(input_kind::image),
           .output = fills_image<Pixel>(),

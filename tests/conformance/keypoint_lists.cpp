@@ -71,7 +71,8 @@ operation refine_peaks_form(const char* name) {
   return form;
 }
 
-operation list_form(const char* name, decltype(operation::run) run, decltype(operation::reference) expected) {
+operation list_form(const char* name, const decltype(operation::run)& run,
+                    decltype(operation::reference) expected) {
   return {name, reads<keypoint>(input_kind::list), fills_list<keypoint>(), run, expected, {}, true};
 }
 

@@ -3,7 +3,10 @@
 
 #include "hardware/random_cases.hpp"
 
+#include <algorithm>
 #include <iostream>
+#include <map>
+#include <string>
 
 #include "support/backends.hpp"
 #include "support/environment.hpp"
@@ -11,12 +14,43 @@
 namespace muster::tests {
 namespace {
 
+// Whether it found an item, or wrote a pixel or a count that isn't zero.
+bool has_result(const trial& on_cpu, const operation& subject) {
+  if (subject.output.is_list()) return on_cpu.call().output_states->found > 0;
+  return std::ranges::any_of(on_cpu.snapshot(),
+                             [](std::byte value) { return value != poison && value != std::byte{0}; });
+}
+
+// Two back ends that found nothing would agree too, so every operation that came up often must have results.
+class result_tally {
+ public:
+  void add(const std::string& name, bool has_result) {
+    ++of_operations_[name].cases;
+    of_operations_[name].results += has_result ? 1 : 0;
+  }
+
+  void expect_enough() const {
+    constexpr int often = 20;
+    for (const auto& [name, tally] : of_operations_) {
+      if (tally.cases < often) continue;
+      EXPECT_GE(tally.results, tally.cases / 10) << name << " had " << tally.cases << " cases";
+    }
+  }
+
+ private:
+  struct counts {
+    int cases = 0;
+    int results = 0;
+  };
+
+  std::map<std::string, counts> of_operations_;
+};
+
 class random_cases_test : public backend_test {
  protected:
-  // Also requires that most cases have a result, which two back ends that wrote nothing would agree on.
   void compare(std::uint64_t first_seed, std::uint64_t cases, int longest_side) const {
     cpu_context one_thread{1};
-    std::uint64_t with_results = 0;
+    result_tally tally;
     for (std::uint64_t seed = first_seed; seed < first_seed + cases; ++seed) {
       const auto [subject, setting] = random_case::of(seed, longest_side);
       SCOPED_TRACE(testing::Message()
@@ -26,15 +60,10 @@ class random_cases_test : public backend_test {
       actual.run();
       expected.run();
       ASSERT_TRUE(same_items(actual.snapshot(), expected.snapshot()));
-      if (has_result(expected, subject)) ++with_results;
+      tally.add(subject.name, has_result(expected, subject));
     }
-    std::cout << cases << " random cases agree, and " << with_results << " of them have a result.\n";
-    EXPECT_GE(with_results, cases / 2);
-  }
-
- private:
-  static bool has_result(const trial& on_cpu, const operation& subject) {
-    return subject.output.is_list() ? on_cpu.call().output_states->found > 0 : !on_cpu.output_is_untouched();
+    tally.expect_enough();
+    std::cout << cases << " random cases agree.\n";
   }
 };
 

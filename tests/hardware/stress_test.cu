@@ -55,6 +55,7 @@ TEST_P(Stress, EightStreamsAtOnceRepeatTheirBytes) {
   }
   std::latch all_ready{streams};
   std::vector<std::future<testing::AssertionResult>> results;
+  results.reserve(streams);
   for (const std::unique_ptr<trial>& attempt : attempts)
     results.push_back(
         std::async(std::launch::async, [&] { return repeats_itself(*attempt, repeats, all_ready); }));

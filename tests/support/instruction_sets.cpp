@@ -10,6 +10,7 @@ namespace muster::tests {
 namespace {
 
 class target_switch : public testing::EmptyTestEventListener {
+ public:
   void OnTestIterationStart(const testing::UnitTest& /*tests*/, int iteration) override {
     target_ = instruction_sets().at(static_cast<std::size_t>(iteration));
     std::cout << "Highway target: " << name_of_target(target_) << '\n';
@@ -19,6 +20,7 @@ class target_switch : public testing::EmptyTestEventListener {
   void OnTestStart(const testing::TestInfo& /*test*/) override { chosen_.emplace(target_); }
   void OnTestEnd(const testing::TestInfo& /*test*/) override { chosen_.reset(); }
 
+ private:
   std::int64_t target_ = 0;
   std::optional<only_target> chosen_;
 };
