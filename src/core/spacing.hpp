@@ -46,6 +46,20 @@ MUSTER_HOST_DEVICE inline void set_bits(std::uint32_t& word, std::uint32_t bits)
 #endif
 }
 
+// Sorts keys of which only a few come too late, as ties in raster order do, and otherwise soon returns false.
+template <class Key>
+bool sort_if_nearly_sorted(Key* keys, std::int64_t size) {
+  constexpr int most_late_keys = 16;
+  const auto precedes = [](const Key& a, const Key& b) { return a.precedes(b); };
+  Key* const end = keys + size;
+  Key* late = std::is_sorted_until(keys, end, precedes);
+  for (int moved = 0; late != end && moved < most_late_keys; ++moved) {
+    std::rotate(std::upper_bound(keys, late, *late, precedes), late, late + 1);
+    late = std::is_sorted_until(late, end, precedes);
+  }
+  return late == end;
+}
+
 // Puts more of the best keys in order after the first `done`, and returns how many now are. Spacing to a
 // count often stops early, and then most keys are never sorted.
 template <class Key>
@@ -65,7 +79,7 @@ std::int64_t space_frame(const ranking<Key>& order, int frame, const list_view<E
   const std::int64_t keys = entries.stored();
   Key* sorted = order.sorted_of(frame);
   std::transform(entries.data(), entries.data() + keys, sorted, key_of<Key, std::remove_const_t<Entry>>);
-  std::int64_t in_order = 0;
+  std::int64_t in_order = sort_if_nearly_sorted(sorted, keys) ? keys : 0;
   const auto index = geometry.index_of(frame, std::min(keys, order.count));
   const word_span zeroed = index.words_to_zero();
   if (keys != 0) std::fill_n(zeroed.words, zeroed.size, 0U);

@@ -139,7 +139,8 @@ std::int64_t gather_best(const corner_search& search, int frame) {
   for_each_run(search, frame, 1, search.size.height - 1, threshold, [&](const pixel_run& run) {
     run.for_each_key(search.packing, [&](const corner_key& key) {
       if (filled == next_cut) {
-        std::ranges::nth_element(keys, keys + search.depth - 1, keys + filled, {}, &corner_key::weakness);
+        if (!sort_if_nearly_sorted(keys, filled))
+          std::ranges::nth_element(keys, keys + search.depth - 1, keys + filled, {}, &corner_key::weakness);
         filled = search.depth;
         next_cut = search.keys.capacity();
         threshold = search.packing.score_of(keys[filled - 1]);

@@ -100,6 +100,23 @@ TEST_P(KeepStrongest, InputOrderDoesNotMatter) {
   EXPECT_TRUE(same_items(strongest_of(context(), items, 1000), expected)) << "shuffled";
 }
 
+TEST_P(KeepStrongest, SpacesAListThatIsNearlyInOrder) {
+  const std::vector<keypoint> ranked = reference::strongest(random_keypoints(400, 4), 400);
+  const list<keypoint> input{context(), 400};
+  const list<keypoint> output{context(), 400};
+  const auto spaced = [&](const std::vector<keypoint>& items) {
+    upload(context(), host_view(items), input);
+    keep_strongest(context(), input, output, {.min_distance = 3});
+    return output.fetch_sync(context());
+  };
+  const std::vector<keypoint> expected = spaced({ranked.rbegin(), ranked.rend()});
+  for (const int late_keys : {0, 1, 16, 17}) {
+    std::vector<keypoint> items = ranked;
+    std::rotate(items.begin(), items.begin() + late_keys, items.end());
+    EXPECT_TRUE(same_items(spaced(items), expected)) << late_keys;
+  }
+}
+
 TEST_P(KeepStrongest, OneCallFeedsTheNextWithNoWait) {
   const std::vector<keypoint> items = random_keypoints(5000, 50);
   const list<keypoint> input{context(), 5000};
