@@ -112,7 +112,7 @@ TEST_P(KeepStrongest, SpacesAListThatIsNearlyInOrder) {
   const std::vector<keypoint> expected = spaced({ranked.rbegin(), ranked.rend()});
   for (const int late_keys : {0, 1, 16, 17}) {
     std::vector<keypoint> items = ranked;
-    std::rotate(items.begin(), items.begin() + late_keys, items.end());
+    std::ranges::rotate(items, items.begin() + late_keys);
     EXPECT_TRUE(same_items(spaced(items), expected)) << late_keys;
   }
 }
