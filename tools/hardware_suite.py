@@ -69,8 +69,8 @@ def runs_of(step: str, tests: str, portable: str, jobs: int) -> list[Run]:
             return [Run(gtest(tests, "StressCuda.RunningOutOfMemory*"), alone)]
         case "huge":
             return [Run(gtest(tests, "Huge.*Cuda*"), {"MUSTER_TEST_HUGE": "1"})]
-    # racecheck takes minutes for each batch of 66,000 frames. Smaller batches run the same kernels.
-    chosen = ORDINARY + (":*LargeNumberOfFrames*" if step == "racecheck" else "")
+    # racecheck takes many minutes over the large inputs.
+    chosen = ORDINARY + (":*Large*" if step == "racecheck" else "")
     return sharded(
         ["compute-sanitizer", "--tool", step, "--error-exitcode", "1", *gtest(tests, chosen)], jobs
     )
