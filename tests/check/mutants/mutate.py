@@ -17,7 +17,7 @@ from mutated_build import build_mutated_tests, write_sources
 
 ERRORS_FOUND = 1
 NOT_CHECKED = 3
-GPU_TESTS = "*Cuda*:-*Large*:Huge.*"
+GPU_TESTS = "*Cuda*:-*Large*:Huge.*:Stress*"
 LARGEST_GROUP = 32
 
 # Taking these out breaks nothing today, as (file, code).
