@@ -84,6 +84,14 @@ MUSTER_HOST_DEVICE inline bool is_worth_a_shortlist(std::int64_t keys, std::int6
   return keys > fewest_keys && wanted > 0 && wanted <= keys / fewest_keys_per_wanted;
 }
 
+// About twice the wanted keys reach a pivot, and in a long list a few samples' worth more. A shortlist that
+// overflows is passed over, so this room decides only the speed.
+inline std::int64_t shortlist_room(std::int64_t keys, std::int64_t wanted) {
+  constexpr std::int64_t slots_per_wanted = 4;
+  constexpr std::int64_t keys_per_extra_slot = 64;
+  return slots_per_wanted * wanted + keys / keys_per_extra_slot;
+}
+
 // What the blocks that share a frame count. Both are zero before and after a kernel.
 struct task_counters {
   std::uint32_t taken;
@@ -182,8 +190,7 @@ ranking<Key> plan_ranking(const call& call, scratch_plan& plan, const ranking_re
                      .rivals = plan.take<chunk_rivals>(std::int64_t{chunks} * request.batch)};
   // An output's capacity is usually ample, so only a count says that few of many are wanted.
   if (on_gpu && depth > 0 && !request.spaced && is_worth_a_shortlist(request.key_capacity, request.count)) {
-    // About twice the depth reach a pivot, and in a long list a few samples' worth more.
-    const std::int64_t room = 4 * depth + request.key_capacity / 64;
+    const std::int64_t room = shortlist_room(request.key_capacity, depth);
     order.pivots = plan.take<Key>(request.batch);
     order.shortlist = {plan.take<Key>(room * request.batch), plan.take<list_state>(request.batch),
                        memory_kind::device, room, request.batch};

@@ -25,13 +25,16 @@ struct sampling_plan {
   std::uint32_t pivot_place;
 
   __device__ static sampling_plan of(std::int64_t keys, std::int64_t wanted) {
-    // The samples that are among the wanted keys have a Poisson count, which the margin passes 199 times in
-    // 200. More of those than this would narrow it little.
+    // A hit is a sample that is among the wanted keys. More than this would narrow the list little.
     constexpr float ample_hits = 24;
+    // Their number is Poisson, and the pivot must lie past them all, so it goes this far beyond the mean.
+    constexpr float margin_deviations = 2.5F;
+    constexpr float margin_hits = 2;
     const float hits_per_round = sampling_threads * static_cast<float>(wanted) / static_cast<float>(keys);
     const float rounds = fminf(fmaxf(floorf(ample_hits / hits_per_round), 1), most_samples_per_thread);
     const float hits = rounds * hits_per_round;
-    const float with_margin = hits + 2.5F * sqrtf(hits) + 2;
+    const float with_margin = hits + margin_deviations * sqrtf(hits) + margin_hits;
+    // Hits that fall to one thread count once among the bests.
     const float threads_hit = with_margin / (1 + with_margin / (2 * sampling_threads));
     return {static_cast<int>(rounds), static_cast<std::uint32_t>(threads_hit)};
   }

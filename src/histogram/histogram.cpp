@@ -13,8 +13,6 @@ namespace muster {
 namespace detail {
 namespace {
 
-// Below this, a bound times any number of bins is finite.
-
 value_range checked_range(const call& call, const histogram_options& options, const sample_keys& keys) {
   if (!options.range) {
     if (keys.is_float)
@@ -22,6 +20,7 @@ value_range checked_range(const call& call, const histogram_options& options, co
     return {keys.value(keys.lowest), keys.value(keys.highest) + 1};
   }
   const auto [low, high] = *options.range;
+  // Within the limit, a bound times any number of bins is finite.
   if (!(low < high && low >= -max_histogram_bound && high <= max_histogram_bound)) {
     call.fail(error_code::invalid_argument,
               message("options.range is [", low, ", ", high, "); it needs low < high, both at most ",
