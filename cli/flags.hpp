@@ -17,6 +17,9 @@
 
 namespace muster::cli {
 
+// The most that any flag for a pixel's value or gradient may be.
+inline constexpr double largest_value = max_histogram_bound;
+
 // No two pixels of an image are this far apart.
 inline constexpr double longest_length = 1e7;
 

@@ -151,7 +151,7 @@ action define_equalize(flag_set& flags) {
   flags.add_number({"--levels", "N", "First round to this many levels, so that small tiles fill them"},
                    options->levels, 2, levels_at_16_bits);
   flags.add_pair({"--range", "LO HI", "First stretch these values over all levels, and clip the rest"},
-                 options->range, -max_histogram_bound, max_histogram_bound);
+                 options->range, -largest_value, largest_value);
   flags.set_footer(
       "Saves a gray image with its levels spread evenly: in 8 bits for an 8-bit input, and 16 for others.\n"
       "With --clahe, the defaults for deeper images follow the values present, and the command says what it\n"

@@ -150,7 +150,7 @@ action define_histogram(flag_set& flags) {
   const auto options = std::make_shared<histogram_command_options>();
   flags.add_number({"--bins", "N", "The number of even bins (default 256)"}, options->bins, 1, most_bins);
   flags.add_pair({"--range", "LO HI", "Count from LO up to, and not including, HI"}, options->range,
-                 -max_histogram_bound, max_histogram_bound);
+                 -largest_value, largest_value);
   flags.add_switch({"--gray", "", "Count gray values, not red, green and blue"}, options->gray);
   flags.add_path({"--plot", "PNG", "Plot the histogram; for many images, give a FOLDER/", output_group},
                  options->plot);

@@ -91,10 +91,10 @@ class points_command final : public command {
 
 action define_points(flag_set& flags) {
   const auto options = std::make_shared<points_options>();
-  flags.add_number({"--above", "V", "Keep values strictly above V"}, options->above, -max_histogram_bound,
-                   max_histogram_bound);
-  flags.add_number({"--below", "V", "Keep values strictly below V"}, options->below, -max_histogram_bound,
-                   max_histogram_bound);
+  flags.add_number({"--above", "V", "Keep values strictly above V"}, options->above, -largest_value,
+                   largest_value);
+  flags.add_number({"--below", "V", "Keep values strictly below V"}, options->below, -largest_value,
+                   largest_value);
   flags.set_footer(
       "Prints file,x,y in raster order. Colour becomes gray, and V is in the image's own units.\n"
       "With neither bound it lists the brightest 1% of the pixels, and says what level that is.\n\n"

@@ -116,7 +116,7 @@ class threshold_command final : public image_command {
 action define_threshold(flag_set& flags) {
   const auto options = std::make_shared<threshold_command_options>();
   flags.add_number({"--level", "V", "Values strictly above V become white (default: Otsu's level)"},
-                   options->level, -max_histogram_bound, max_histogram_bound);
+                   options->level, -largest_value, largest_value);
   flags.set_footer(
       "Saves 255 where a pixel is above the level, and 0 elsewhere. Colour becomes gray, and V is in the\n"
       "image's own units. Without --level the command says what it chose for each image.\n\n"

@@ -33,9 +33,9 @@ void add_edge_flags(flag_set& flags, edge_options& options) {
   flags.add_number({"--blur", "SIGMA", "Smooth the image first, by this many pixels; 0 for none", edge_group},
                    options.blur, 0.0, max_blur_sigma);
   flags.add_number({"--low", "L", "An edge's gradient is above L all along (default: half of H)", edge_group},
-                   options.low, 0.0, max_histogram_bound);
+                   options.low, 0.0, largest_value);
   flags.add_number({"--high", "H", "An edge's gradient is above H somewhere (default: twice L)", edge_group},
-                   options.high, 0.0, max_histogram_bound);
+                   options.high, 0.0, largest_value);
   flags.add_switch({"--l2", "", "Measure the gradient by its true length, not |gx| + |gy|", edge_group},
                    options.l2);
 }

@@ -35,7 +35,7 @@ const char* fast_flags::given() const {
 void add_fast_flags(flag_set& flags, fast_flags& options) {
   flags.add_number(
       {"--threshold", "T", "The contrast that a corner must exceed, in the image's own units", fast_group},
-      options.threshold, 0.0, max_histogram_bound);
+      options.threshold, 0.0, largest_value);
   flags.add_switch({"--no-suppress", "", "Keep corners that have a neighbour as strong", fast_group},
                    options.no_suppress);
 }
