@@ -23,10 +23,9 @@ cv::Mat make_contrast_frame(const std::string& content, frame_size size) {
         [](std::uint8_t& pixel, const int* place) { pixel = (place[0] + place[1]) % 2 == 0 ? 40 : 200; });
   }
   if (sizeof(Pixel) == 1) return frame;
-  cv::Mat low_bytes = cv::Mat::zeros(frame.size(), CV_16U);
-  if (!is_board && content != "constant") cv::RNG{1}.fill(low_bytes, cv::RNG::UNIFORM, 0, 256);
+  if (!is_board && content != "constant") return deepened_with_noise(frame);
   frame.convertTo(frame, CV_16U, 256);
-  return frame + low_bytes;
+  return frame;
 }
 
 // OpenCV equalises only 8 bits, so 16 follow its rule here.

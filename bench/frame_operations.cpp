@@ -25,12 +25,7 @@ cv::Mat stacked_frames(const frame_shape& shape) {
 }
 
 cv::Mat pixels_of(const frame_shape& shape) {
-  if (!shape.is_deep) return stacked_frames(shape);
-  cv::Mat deep;
-  stacked_frames(shape).convertTo(deep, CV_16U, 256);
-  cv::Mat low_bytes(deep.size(), CV_16U);
-  cv::RNG{1}.fill(low_bytes, cv::RNG::UNIFORM, 0, 256);
-  return deep + low_bytes;
+  return shape.is_deep ? deepened_with_noise(stacked_frames(shape)) : stacked_frames(shape);
 }
 
 // The frames are successive parts of one long map.

@@ -48,6 +48,14 @@ cv::Mat odd_crop(const cv::Mat& frame) {
   return crop;
 }
 
+cv::Mat deepened_with_noise(const cv::Mat& frame) {
+  cv::Mat deep;
+  frame.convertTo(deep, CV_16U, levels);
+  cv::Mat low_bytes(frame.size(), CV_16U);
+  cv::RNG{1}.fill(low_bytes, cv::RNG::UNIFORM, 0, levels);
+  return deep + low_bytes;
+}
+
 cv::Mat edges_of(const cv::Mat& frame) {
   cv::Mat edges;
   cv::Canny(frame, edges, 50, 150);

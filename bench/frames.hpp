@@ -29,6 +29,9 @@ cv::Mat make_frame(const std::string& content, frame_size size);
 // The frame less its last row and column, at an odd offset in an image with an odd pitch.
 cv::Mat odd_crop(const cv::Mat& frame);
 
+// At 16 bits, with noise in the low byte, so that a photograph uses most levels.
+cv::Mat deepened_with_noise(const cv::Mat& frame);
+
 // Canny's edges at 50 and 150, as a realistic mask.
 cv::Mat edges_of(const cv::Mat& frame);
 

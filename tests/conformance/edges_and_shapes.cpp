@@ -18,10 +18,6 @@
 namespace muster::tests {
 namespace {
 
-// The step from one level to the next.
-template <class Pixel>
-constexpr double level_step = sizeof(Pixel) == 1 ? 1 : 256;
-
 template <class Pixel>
 input_form reads_image_of(painter paint, int longest_side = max_side) {
   input_form form = reads<Pixel>(input_kind::image);

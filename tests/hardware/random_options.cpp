@@ -12,9 +12,6 @@ namespace muster::tests {
 namespace {
 
 template <class Pixel>
-constexpr int level = sizeof(Pixel) == 1 ? 1 : 256;
-
-template <class Pixel>
 input_form any_picture(dice& draw, bool takes_mask = true) {
   input_form form = reads<Pixel>(input_kind::image);
   if (!draw.one_in(3)) form.paint = paint_discs;
@@ -119,7 +116,8 @@ operation any_local_maxima(dice& draw) {
 
 template <class Pixel>
 operation any_fast(dice& draw) {
-  const fast_options options{.threshold = draw.any_scale(255) * level<Pixel>, .suppress = !draw.one_in(3)};
+  const fast_options options{.threshold = draw.any_scale(255) * level_step<Pixel>,
+                             .suppress = !draw.one_in(3)};
   return form_of<Pixel, keypoint, to_list>("fast", any_picture<Pixel>(draw), options, fast);
 }
 
@@ -180,8 +178,8 @@ operation any_blur(dice& draw) {
 
 template <class Pixel>
 operation any_canny(dice& draw) {
-  const canny_options options{.low = draw.real(0, 200) * level<Pixel>,
-                              .high = draw.real(0, 800) * level<Pixel>,
+  const canny_options options{.low = draw.real(0, 200) * level_step<Pixel>,
+                              .high = draw.real(0, 800) * level_step<Pixel>,
                               .norm = draw.up_to(gradient_norm::l2)};
   return form_of<Pixel, std::uint8_t, to_image>("canny", any_picture<Pixel>(draw), options, canny);
 }
@@ -209,8 +207,8 @@ operation any_circles(dice& draw) {
   const double least = draw.real(min_circle_radius, most_disc_radius);
   const hough_circles_options options{.min_radius = least,
                                       .max_radius = least + draw.any_scale(60),
-                                      .low = draw.real(20, 100) * level<Pixel>,
-                                      .high = draw.real(100, 300) * level<Pixel>,
+                                      .low = draw.real(20, 100) * level_step<Pixel>,
+                                      .high = draw.real(100, 300) * level_step<Pixel>,
                                       .norm = draw.up_to(gradient_norm::l2),
                                       .min_score = draw.real(0.3, 0.9),
                                       .tolerance = draw.real(0, max_circle_tolerance),
