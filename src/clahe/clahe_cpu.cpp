@@ -88,6 +88,8 @@ class patch_blender {
     const bool is_joined = words == 1 && std::int64_t{width} * (bottom - top) >= level_count<std::uint8_t>;
     if (is_joined) join_tables();
     for (int y = top; y < bottom; ++y) {
+      prefetch_below(job_.image, frame_, left, y, width);
+      prefetch_below(job_.output, frame_, left, y, width);
       const Pixel* pixels = job_.image.row(y, frame_) + left;
       if (is_joined) {
         HWY_UNROLL(8)

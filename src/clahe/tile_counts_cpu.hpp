@@ -4,9 +4,17 @@
 #include <cstdint>
 
 #include "clahe/clahe_paths.hpp"
+#include "core/prefetch.hpp"
 #include "histogram/word_runs_cpu.hpp"
 
 namespace muster::detail {
+
+// For a loop that goes down the image, over `count` columns from `left`, and has reached row y.
+template <class Pixel>
+HWY_INLINE void prefetch_below(const image_view<Pixel>& image, int frame, int left, int y, int count) {
+  constexpr int rows_ahead = 2;
+  if (count > 0 && y < image.height() - rows_ahead) prefetch(image.row(y + rows_ahead, frame) + left, count);
+}
 
 template <class Pixel>
 // NOLINTNEXTLINE(readability-non-const-parameter): the counts are written, at indices of a dependent type
@@ -46,6 +54,7 @@ void count_tile(const clahe_job<Pixel>& job, int frame, int tile, std::uint32_t*
     const int y = mirrored(row, job.image.height());
     const Pixel* pixels = job.image.row(y, frame);
     const std::uint8_t* mask = job.mask.data() == nullptr ? nullptr : job.mask.row(y, frame);
+    prefetch_below(job.image, frame, left, y, std::min(right, width) - left);
     count_stretch(pixels, mask, left, std::min(right, width), counts);
     for (int column = std::max(left, width); column < right; ++column) {
       const int x = mirrored(column, width);

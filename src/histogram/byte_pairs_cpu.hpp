@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 
+#include "core/prefetch.hpp"
 #include "muster/detail/config.hpp"
 #include "select/marks_cpu.hpp"
 
@@ -41,6 +42,7 @@ class byte_pairs {
         table_;  // a store of a byte could change the member, for all the compiler knows
     const int whole = count - count % group;
     for (const std::byte* end = samples + whole; samples != end; samples += group) {
+      prefetch_ahead_of(samples);
       MUSTER_UNROLL
       for (int offset = 0; offset < group; offset += 2) {
         const std::size_t pair = load_bits<std::uint16_t>(samples + offset);

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/prefetch.hpp"
 #include "histogram/word_runs_cpu.hpp"
 #include "muster/ballot.hpp"
 #include "select/marks_cpu.hpp"
@@ -30,6 +31,7 @@ constexpr int chunk_size = 64 * most_tables;
 void count_bytes(const std::uint8_t* samples, int count, std::uint32_t* counters) {
   constexpr std::int64_t stride = table_plan::stride_for(byte_values);
   for (; count >= most_tables; count -= most_tables, samples += most_tables) {
+    prefetch_ahead_of(samples);
     MUSTER_UNROLL
     for (int table = 0; table < most_tables; ++table) ++counters[table * stride + samples[table]];
   }

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <limits>
 
+#include "core/prefetch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "local_maxima/peak_band_cpu.cpp"
 #include <hwy/foreach_target.h>
@@ -88,7 +90,10 @@ class band_search {
     const int width = job_.scores.width();
     Key* keys = keys_ + job_.radius;
     int x = 0;
-    for (; x + lanes() <= width; x += lanes()) hn::StoreU(keys_of(load(samples + x), kind), tag{}, keys + x);
+    for (; x + lanes() <= width; x += lanes()) {
+      prefetch_ahead_of(samples + x);
+      hn::StoreU(keys_of(load(samples + x), kind), tag{}, keys + x);
+    }
     if (x >= width) return;
     std::memcpy(keys + x, samples + x, (width - x) * sizeof(Key));
     hn::StoreU(keys_of(load(keys + x), kind), tag{}, keys + x);

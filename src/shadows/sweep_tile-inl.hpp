@@ -6,12 +6,11 @@
 #define MUSTER_SHADOWS_SWEEP_TILE_INL_HPP
 #endif
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
 
+#include "core/prefetch.hpp"
 #include "shadows/output_cpu.hpp"
 #include "shadows/sweep_horizon.hpp"
 #include "shadows/sweep_lanes-inl.hpp"
@@ -70,13 +69,6 @@ class band_tile {
 
   // Lines are too short, and too far apart, for the hardware's prefetcher.
   static constexpr int lines_ahead = 8;
-
-  template <class T>
-  static void prefetch(const T* items, int count) {
-    constexpr int cache_line = 64 / sizeof(T);
-    for (int item = 0; item < count; item += cache_line) hwy::Prefetch(items + item);
-    hwy::Prefetch(items + count - 1);
-  }
 
   [[nodiscard]] int step_of(int row) const { return steps_.first - lead_in + row; }
   [[nodiscard]] float* height(int row, int column) { return heights_.data() + row * pitch + column; }
