@@ -33,13 +33,11 @@ constexpr double most_slant = 0.06;
 
 double length_of(const segment& run) { return cv::norm(cv::Point{run.x2 - run.x1, run.y2 - run.y1}); }
 
-// The pixels of an image of this size that runs may have used.
-cv::Mat strokes_of(const std::vector<segment>& runs, cv::Size size, const line_grid& grid) {
-  cv::Mat strokes = cv::Mat::zeros(size, CV_8U);
+// Marks the pixels that runs may have used.
+void add_strokes(cv::Mat& strokes, const std::vector<segment>& runs, const line_grid& grid) {
   const int width = cvCeil(2 * std::clamp(grid.rho_step, 1.0, max_segment_tolerance));
   for (const segment& run : runs)
     cv::line(strokes, {run.x1, run.y1}, {run.x2, run.y2}, cv::Scalar::all(255), width);
-  return strokes;
 }
 
 hough_segments_options search_for_dashes(line_grid grid, double run_length) {
@@ -72,12 +70,17 @@ std::vector<segment> straight_runs::find(edge_view edges, const hough_segments_o
 std::vector<segment> straight_runs::keep_only_runs(voting_edges& voters, double length) {
   const line_grid grid = voters.grid.in_radians();
   const cv::Mat edges = download_image(context_, voters.edges);
-  const auto staged = [&](const cv::Mat& pixels) { return staging_.upload(pixels).as<std::uint8_t>(); };
+  cv::Mat strokes = cv::Mat::zeros(edges.size(), CV_8U);
+  cv::Mat picked;
+  const auto stage_picked = [&] { return staging_.upload(picked).as<std::uint8_t>(); };
   std::vector<segment> runs = find(voters.edges, search_for_runs(grid, length));
-  const cv::Mat on_runs = strokes_of(runs, edges.size(), grid);
+  add_strokes(strokes, runs, grid);
+  cv::subtract(edges, strokes, picked);  // which saturates, and so leaves the edges off the strokes
   const hough_segments_options dashed_search = search_for_dashes(grid, length);
-  const std::vector<segment> dashed = find(staged(edges & ~on_runs), dashed_search);
-  voters.edges = staged(edges & (on_runs | strokes_of(dashed, edges.size(), dashed_search.grid)));
+  const std::vector<segment> dashed = find(stage_picked(), dashed_search);
+  add_strokes(strokes, dashed, dashed_search.grid);
+  cv::bitwise_and(edges, strokes, picked);
+  voters.edges = stage_picked();
   runs.insert(runs.end(), dashed.begin(), dashed.end());
   return runs;
 }
