@@ -15,8 +15,8 @@
 #include "io/inputs.hpp"
 #include "io/output_plan.hpp"
 #include "io/read_ahead.hpp"
+#include "muster/adapters/opencv.hpp"
 #include "pixels/rescale.hpp"
-#include "pixels/staging.hpp"
 #include "worker_pool.hpp"
 
 namespace muster::cli {
@@ -29,6 +29,14 @@ cv::Mat read_mask(const std::string& path) {
   cv::Mat excluded;
   cv::inRange(image.pixels, cv::Scalar::all(0), cv::Scalar::all(0), excluded);
   return ~excluded;
+}
+
+// Every worker reads it, and it may outlive the context that it came through.
+image<std::uint8_t> place_mask(context& context, const cv::Mat& mask) {
+  if (mask.empty()) return {};
+  image<std::uint8_t> placed = upload(context, view_of<const std::uint8_t>(mask));
+  context.sync();
+  return placed;
 }
 
 std::vector<output_request> outputs_of(const std::vector<picture_request>& pictures) {
@@ -75,13 +83,9 @@ class batch {
         paths_(list_inputs(options.inputs, {"an", "image", seems_an_image})),
         host_mask_(options.mask ? read_mask(*options.mask) : cv::Mat{}),
         plan_(options, paths_, outputs_of(pictures_of(options, *first, {}))),
-        mask_context_(open_device(device, 1)),
-        mask_staging_(*mask_context_),
+        mask_(place_mask(*first->context, host_mask_)),
         table_(options.table, first->work->columns()),
-        workers_(std::move(first), device, make_command, paths_.size()) {
-    if (options.mask) mask_ = mask_staging_.upload(host_mask_).as<std::uint8_t>();
-    mask_context_->sync();
-  }
+        workers_(std::move(first), device, make_command, paths_.size()) {}
 
   int run() {
     read_ahead<finished_file> files{paths_.size(), [this](std::size_t file) { return process(file); },
@@ -110,7 +114,7 @@ class batch {
 
   void work_on(const std::string& path, const decoded_image& image, worker& own) {
     table rows{table_};
-    const frame input{path, rows.file_name(path), image.pixels, host_mask_, mask_};
+    const frame input{path, rows.file_name(path), image.pixels, host_mask_, mask_.view()};
     if (!host_mask_.empty() && host_mask_.size() != input.pixels.size()) {
       throw std::runtime_error{fmt::format("the image is {} x {}, but the mask is {} x {}", input.pixels.cols,
                                            input.pixels.rows, host_mask_.cols, host_mask_.rows)};
@@ -148,9 +152,7 @@ class batch {
   std::vector<std::string> paths_;
   cv::Mat host_mask_;
   output_plan plan_;
-  std::unique_ptr<context> mask_context_;
-  staging mask_staging_;
-  mask_view mask_;
+  image<std::uint8_t> mask_;
   table_file table_;
   worker_pool workers_;
   bool has_failed_ = false;  // of the file whose turn it is
