@@ -15,6 +15,9 @@
 namespace muster::bench {
 namespace {
 
+// Other work on the machine comes and goes, so what is compared takes turns, and each keeps its best median.
+constexpr int turns = 3;
+
 struct operation {
   const char* name;
   double speedup;
@@ -70,9 +73,7 @@ void bench_operation(report& results, cpu_context& cpu, const operation& timed) 
 
 }  // namespace
 
-// Other work on the machine comes and goes, so the two take turns, and each keeps its best median.
 std::pair<double, peer> time_both(const work_function& ours, const char* name, const work_function& theirs) {
-  constexpr int turns = 3;
   std::pair result{HUGE_VAL, peer{name, HUGE_VAL}};
   for (int turn = 0; turn < turns; ++turn) {
     result.first = std::min(result.first, median_time([&] { return wall_time(ours); }));
@@ -110,7 +111,7 @@ void bench_cpu(report& results) {
   bench_growth(
       results, "cpu-growth", "Ten times the pixels on the CPU, one thread",
       [] { return std::make_unique<cpu_context>(1); },
-      [](const work_function& work) { return median_time([&] { return wall_time(work); }); });
+      [](const work_function& work) { return median_time([&] { return wall_time(work); }); }, turns);
 }
 
 }  // namespace muster::bench

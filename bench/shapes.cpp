@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "frame_operations.hpp"
@@ -17,9 +19,15 @@ constexpr frame_size tenfold_hd{"10 × 1080p", 6072, 3415};
 // "About tenfold" leaves room for a frame that no longer fits a cache.
 constexpr double most_growth = 12;
 
-struct cost {
-  double time;
-  double scratch_megabytes;
+struct timed_call {
+  timed_call(const frame_operation& operation, std::unique_ptr<context> fresh, frame_size size)
+      : own(std::move(fresh)), call(operation.checked(*own, {size})) {}
+
+  [[nodiscard]] double scratch_megabytes() const { return static_cast<double>(own->scratch_bytes()) / 1e6; }
+
+  std::unique_ptr<context> own;
+  prepared_call call;
+  double time = HUGE_VAL;
 };
 
 }  // namespace
@@ -49,26 +57,24 @@ void bench_shapes(report& results, const std::string& section, const std::string
 
 void bench_growth(report& results, const std::string& section, const std::string& title,
                   const std::function<std::unique_ptr<context>()>& make_context,
-                  const clock_function& time_of) {
+                  const clock_function& time_of, int turns) {
   if (!results.begin(section, title,
                      {"work", "1080p, µs", "ten times, µs", "1080p, scratch MB", "ten times, MB",
                       fmt::format("growth of time; of scratch ≤ {}×", most_growth)})) {
     return;
   }
   for (const frame_operation& operation : frame_operations()) {
-    const auto cost_at = [&](frame_size size) {
-      const std::unique_ptr<context> context = make_context();
-      const double time = time_of(operation.checked(*context, {size}).run);
-      return cost{time, static_cast<double>(context->scratch_bytes()) / 1e6};
-    };
-    const cost usual = cost_at(full_hd);
-    const cost tenfold = cost_at(tenfold_hd);
+    timed_call usual{operation, make_context(), full_hd};
+    timed_call tenfold{operation, make_context(), tenfold_hd};
+    for (int turn = 0; turn < turns; ++turn) {
+      for (timed_call* each : {&usual, &tenfold}) each->time = std::min(each->time, time_of(each->call.run));
+    }
     const double time_growth = tenfold.time / usual.time;
     const double scratch_growth =
-        tenfold.scratch_megabytes == 0 ? 0 : tenfold.scratch_megabytes / usual.scratch_megabytes;
+        tenfold.scratch_megabytes() == 0 ? 0 : tenfold.scratch_megabytes() / usual.scratch_megabytes();
     print_row({operation.name, microseconds(usual.time), microseconds(tenfold.time),
-               fmt::format("{:.2f}", usual.scratch_megabytes),
-               fmt::format("{:.2f}", tenfold.scratch_megabytes),
+               fmt::format("{:.2f}", usual.scratch_megabytes()),
+               fmt::format("{:.2f}", tenfold.scratch_megabytes()),
                results.verdict(fmt::format("{:.1f}×; {:.1f}×", time_growth, scratch_growth),
                                time_growth <= most_growth && scratch_growth <= most_growth)});
   }
