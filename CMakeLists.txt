@@ -52,6 +52,7 @@ endif()
 if(MUSTER_BUILD_BENCH OR MUSTER_BUILD_TESTS)
   add_subdirectory(samples)
 endif()
+add_custom_target(muster-extras)  # what `make` builds and `make test` doesn't wait for
 if(MUSTER_BUILD_BENCH)
   add_subdirectory(bench)
 endif()

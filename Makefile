@@ -26,12 +26,12 @@ WITH_CHECKER = @test -x build/bin/muster-check || { echo "Skipped $@: muster-che
 WITH_GPU = @build/bin/muster devices 2>/dev/null | grep -q ^cuda || { echo "Skipped $@: there is no GPU."; exit; };
 
 .PHONY: all configure configure-python python wheel demo test test-full test-huge test-sanitize test-install test-hardware \
-        test-targets test-checker test-mutants test-fuzz bench-program bench bench-units bench-cli bench-check bench-python \
+        test-targets test-checker test-mutants test-fuzz bench bench-units bench-cli bench-check bench-python \
         install lint format clean
 .NOTPARALLEL:
 
 all: configure
-	$(BUILD) release
+	$(BUILD) release --target all muster-extras
 
 configure:
 	@tools/install-packages
@@ -54,10 +54,11 @@ demo: configure
 	build/bin/muster keypoints samples/rocket.jpg --draw build/demo.png -o build/demo.csv
 	@echo "The picture is build/demo.png, and its points are in build/demo.csv."
 
-test: configure-python all
+test: configure-python
+	$(BUILD) release
 	$(TEST) release
 
-test-full: bench-program test-huge test-targets test-install test-checker test-mutants test-fuzz test-sanitize test-hardware
+test-full: test-huge test-targets test-install test-checker test-mutants test-fuzz test-sanitize test-hardware
 
 test-huge: configure-python all
 	MUSTER_TEST_HUGE=1 $(TEST) release -E check
@@ -88,10 +89,8 @@ test-hardware: all
 	$(WITH_GPU) cmake --preset portable --log-level=NOTICE && $(BUILD) portable && \
 	    python3 tools/hardware_suite.py build/bin/muster-tests build-portable/bin/muster-tests
 
-bench-program: configure
+bench: configure
 	$(BUILD) release --target muster-bench
-
-bench: bench-program
 	build/bin/muster-bench
 
 bench-cli: configure
@@ -99,7 +98,8 @@ bench-cli: configure
 	python3 bench/cli/folder.py build/bin/muster build/bin/muster-bench-decode
 	python3 bench/cli/terrain.py build/bin/muster
 
-bench-units: bench-program
+bench-units: configure
+	$(BUILD) release --target muster-bench
 	python3 bench/units.py build/bin/muster-bench
 
 bench-check: all

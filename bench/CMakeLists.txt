@@ -2,8 +2,9 @@ muster_find_package(libcli11-dev CLI11)
 muster_find_package(libfmt-dev fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-# With its peers from CUB it is a sixth of the whole build, so only the targets that use it build it.
+# With its peers from CUB it is a sixth of the whole build, and no test runs it.
 add_executable(muster-bench EXCLUDE_FROM_ALL ${sources})
+add_dependencies(muster-extras muster-bench)
 muster_warnings(muster-bench)
 muster_link_opencv(muster-bench core imgproc features2d)
 target_compile_definitions(muster-bench PRIVATE MUSTER_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>)
