@@ -4,17 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <opencv2/imgproc.hpp>
 #include <span>
 
+#include "degrees.hpp"
 #include "draw/chart.hpp"
 #include "pixels/rescale.hpp"
 
 namespace muster::cli {
 namespace {
 
-constexpr double degrees_per_radian = 180 / std::numbers::pi;
 constexpr double degrees_per_tick = 30;  // where that makes a fair number of them
 constexpr int ring_radius = 5 * chart::oversampling;
 
@@ -77,8 +76,8 @@ cv::Mat plot_accumulator(context& context, image_view<const std::uint64_t> votes
                          const std::vector<line>& lines, const std::string& title) {
   const line_grid& grid = space.grid();
   const cv::Range bins = reachable_bins(space);
-  axis theta = axis_over("theta, in degrees", grid.min_theta * degrees_per_radian,
-                         grid.theta_step * degrees_per_radian, space.angles());
+  axis theta =
+      axis_over("theta, in degrees", to_degrees(grid.min_theta), to_degrees(grid.theta_step), space.angles());
   const double intervals = (theta.high - theta.low) / degrees_per_tick;
   if (intervals > 2 && intervals < 7) theta.fixed_step = degrees_per_tick;
   const axis rho = axis_over("rho", space.rho(bins.start), grid.rho_step, bins.size());
@@ -92,7 +91,7 @@ cv::Mat plot_accumulator(context& context, image_view<const std::uint64_t> votes
 
   const cv::Scalar cyan{255, 235, 40};
   for (const line& found : std::span{lines}.first(std::min(lines.size(), most_rings))) {
-    const double x = (found.theta * degrees_per_radian - theta.low) / (theta.high - theta.low);
+    const double x = (to_degrees(found.theta) - theta.low) / (theta.high - theta.low);
     const double y = (rho.high - found.rho) / (rho.high - rho.low);
     cv::circle(area, {cvRound(x * area.cols), cvRound(y * area.rows)}, ring_radius, cyan,
                chart::oversampling);

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 
+#include "degrees.hpp"
 #include "draw/chart.hpp"
 #include "pixels/rescale.hpp"
 
@@ -51,8 +52,8 @@ cv::Vec3d normal_at(const cv::Mat_<float>& heights, int x, int y, cell_size pixe
 class lighting {
  public:
   explicit lighting(sun_position sun) {
-    const double azimuth = sun.azimuth * radians_per_degree;
-    const double altitude = std::clamp(sun.altitude, lowest_light, highest_light) * radians_per_degree;
+    const double azimuth = to_radians(sun.azimuth);
+    const double altitude = to_radians(std::clamp(sun.altitude, lowest_light, highest_light));
     to_sun_ = {std::sin(azimuth) * std::cos(altitude), -std::cos(azimuth) * std::cos(altitude),
                std::sin(altitude)};
   }

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "common_flags.hpp"
+#include "degrees.hpp"
 #include "muster/error.hpp"
 
 namespace muster::cli {
 namespace {
 
-constexpr double half_turn = 180;
 constexpr double widest_angle = 4 * half_turn;
 constexpr double finest_step = 1e-6;
 constexpr double step_rounding = 0.005;  // of a step, over the most angles that there can be
@@ -23,9 +22,6 @@ constexpr double diagonal_per_rho_step = 1400;
 constexpr edge_defaults bold_edges{.share_of_strong = 0.6};
 
 constexpr const char* coarser_grid = "give a larger --rho or --theta, or a narrower --theta-range";
-
-// Dividing first makes 180 exactly pi.
-double radians(double degrees) { return degrees / half_turn * std::numbers::pi; }
 
 // The nearest of first, first + step, ..., to nine decimals. Adding zero turns -0 into 0.
 double nearest_step(double value, double first, double step) {
@@ -83,13 +79,13 @@ line_grid grid_in_degrees::in_radians() const {
   // The library rounds the step to a float, which could leave a last angle that it lands on just out of
   // reach.
   const double last = std::min(range.second + theta_step * step_rounding, widest_angle);
-  return {rho_step, radians(theta_step), radians(range.first), radians(last)};
+  return {rho_step, to_radians(theta_step), to_radians(range.first), to_radians(last)};
 }
 
 double grid_in_degrees::tidy_rho(float rho) const { return nearest_step(rho, 0, rho_step); }
 
 double grid_in_degrees::tidy_degrees(float theta) const {
-  return nearest_step(theta / radians(1), range.first, theta_step);
+  return nearest_step(to_degrees(theta), range.first, theta_step);
 }
 
 line_input::line_input(context& context, const line_options& options)

@@ -6,6 +6,8 @@
 #include <array>
 #include <opencv2/core.hpp>
 
+#include "degrees.hpp"
+
 namespace muster::cli {
 namespace {
 
@@ -15,7 +17,7 @@ double flattening_of(OGRSpatialReferenceH crs) {
 
 // Some systems count in grads, or from Paris.
 place place_of(OGRSpatialReferenceH geographic, double x, double y) {
-  const double degrees_per_unit = OSRGetAngularUnits(geographic, nullptr) / radians_per_degree;
+  const double degrees_per_unit = to_degrees(OSRGetAngularUnits(geographic, nullptr));
   return {y * degrees_per_unit,
           std::remainder(x * degrees_per_unit + OSRGetPrimeMeridian(geographic, nullptr), full_turn)};
 }
@@ -23,8 +25,8 @@ place place_of(OGRSpatialReferenceH geographic, double x, double y) {
 // In metres from the centre of the ellipsoid.
 cv::Vec3d position_of(OGRSpatialReferenceH crs, place where) {
   cv::Vec3d position;
-  eraGd2gce(OSRGetSemiMajor(crs, nullptr), flattening_of(crs), where.longitude * radians_per_degree,
-            where.latitude * radians_per_degree, 0, position.val);
+  eraGd2gce(OSRGetSemiMajor(crs, nullptr), flattening_of(crs), to_radians(where.longitude),
+            to_radians(where.latitude), 0, position.val);
   return position;
 }
 
@@ -66,7 +68,7 @@ std::optional<map_patch> coordinate_system::patch_at(const cv::Vec2d& point) con
 std::optional<map_patch> coordinate_system::geographic_patch(const cv::Vec2d& point) const {
   const place centre = place_of(crs_.get(), point[0], point[1]);
   if (!(std::abs(centre.latitude) < right_angle)) return std::nullopt;
-  const double latitude = centre.latitude * radians_per_degree;
+  const double latitude = to_radians(centre.latitude);
   const double flattening = flattening_of(crs_.get());
   const double eccentricity_squared = flattening * (2 - flattening);
   const double shrink = 1 - eccentricity_squared * std::sin(latitude) * std::sin(latitude);

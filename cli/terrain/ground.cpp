@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "degrees.hpp"
+
 namespace muster::cli {
 namespace {
 
@@ -77,12 +79,12 @@ double tidied(double degrees) {
 }  // namespace
 
 sun_position ground::over_cells(sun_position sun) const {
-  const double azimuth = std::remainder(sun.azimuth, full_turn) * radians_per_degree;
-  const double altitude = sun.altitude * radians_per_degree;
+  const double azimuth = to_radians(std::remainder(sun.azimuth, full_turn));
+  const double altitude = to_radians(sun.altitude);
   const cv::Matx22d axes{along_row[0], down_column[0], along_row[1], down_column[1]};
   const cv::Vec2d way = axes.inv() * cv::Vec2d{std::sin(azimuth), std::cos(azimuth)};
   return {tidied(azimuth_of(way[0], -way[1])),
-          tidied(std::atan2(std::sin(altitude), std::cos(altitude) * cv::norm(way)) / radians_per_degree)};
+          tidied(to_degrees(std::atan2(std::sin(altitude), std::cos(altitude) * cv::norm(way))))};
 }
 
 ground survey_ground(const georeference& location, const coordinate_system& crs, cv::Size size,

@@ -3,15 +3,12 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numbers>
 #include <opencv2/core.hpp>
 #include <string>
 
-namespace muster::cli {
+#include "degrees.hpp"
 
-inline constexpr double right_angle = 90;
-inline constexpr double full_turn = 360;
-inline constexpr double radians_per_degree = std::numbers::pi / 180;
+namespace muster::cli {
 
 // In degrees north, and east of Greenwich.
 struct place {
@@ -26,8 +23,8 @@ inline std::string name_of(place where) {
 
 // Takes a vector from axes fixed in the earth, with z to the north pole, to east, north and up at `where`.
 inline cv::Matx33d to_horizon(place where) {
-  const double latitude = where.latitude * radians_per_degree;
-  const double longitude = where.longitude * radians_per_degree;
+  const double latitude = to_radians(where.latitude);
+  const double longitude = to_radians(where.longitude);
   const cv::Vec3d east{-std::sin(longitude), std::cos(longitude), 0};
   const cv::Vec3d up{std::cos(latitude) * east[1], -std::cos(latitude) * east[0], std::sin(latitude)};
   const cv::Vec3d north = up.cross(east);
@@ -38,6 +35,6 @@ inline cv::Matx33d to_horizon(place where) {
 inline double within_a_turn(double degrees) { return degrees - full_turn * std::floor(degrees / full_turn); }
 
 // In degrees clockwise from north, from −180 to 180.
-inline double azimuth_of(double east, double north) { return std::atan2(east, north) / radians_per_degree; }
+inline double azimuth_of(double east, double north) { return to_degrees(std::atan2(east, north)); }
 
 }  // namespace muster::cli

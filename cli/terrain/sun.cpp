@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "degrees.hpp"
+
 namespace muster::cli {
 namespace {
 
@@ -57,7 +59,7 @@ class sun_path {
     const cv::Vec3d local =
         to_horizon_ * cv::Vec3d{cosine * sun[0] + sine * sun[1], cosine * sun[1] - sine * sun[0], sun[2]};
     return {within_a_turn(azimuth_of(local[0], local[1])),
-            std::atan2(local[2] - earth_radius_in_au, std::hypot(local[0], local[1])) / radians_per_degree};
+            to_degrees(std::atan2(local[2] - earth_radius_in_au, std::hypot(local[0], local[1])))};
   }
 
   [[nodiscard]] bool is_up(fractional_seconds time) const { return at(time).altitude > 0; }
