@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <opencv2/features2d.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -18,43 +19,48 @@ namespace {
 // Other work on the machine comes and goes, so what is compared takes turns, and each keeps its best median.
 constexpr int turns = 3;
 
+struct rivals {
+  work_function ours;
+  work_function theirs;
+};
+
 struct operation {
   const char* name;
+  const char* peer_name;
   double speedup;
   bool takes_mask;
 
-  // Checks muster's result, and returns its time and OpenCV's.
-  std::pair<double, peer> (*measure)(cpu_context&, const cv::Mat&);
+  // Checks muster's result. The calls keep the image and their outputs.
+  rivals (*prepare)(cpu_context&, const cv::Mat&);
 };
 
-std::pair<double, peer> measure_fast(cpu_context& cpu, const cv::Mat& frame) {
-  const list<keypoint> corners{cpu, static_cast<std::int64_t>(frame.total() / 4)};
-  const auto ours = [&] {
-    fast(cpu, view_of<const std::uint8_t>(frame), corners, {.threshold = fast_threshold});
+rivals prepare_fast(cpu_context& cpu, const cv::Mat& frame) {
+  const auto corners = std::make_shared<list<keypoint>>(cpu, static_cast<std::int64_t>(frame.total() / 4));
+  const auto ours = [&cpu, frame, corners] {
+    fast(cpu, view_of<const std::uint8_t>(frame), *corners, {.threshold = fast_threshold});
   };
   ours();
-  require(corners.fetch_sync(cpu) == opencv_corners(frame), "FAST on the CPU");
-  std::vector<cv::KeyPoint> theirs;
-  return time_both(ours, "cv::FAST", [&] { cv::FAST(frame, theirs, fast_threshold); });
+  require(corners->fetch_sync(cpu) == opencv_corners(frame), "FAST on the CPU");
+  return {ours,
+          [frame, found = std::vector<cv::KeyPoint>{}]() mutable { cv::FAST(frame, found, fast_threshold); }};
 }
 
-std::pair<double, peer> measure_histogram(cpu_context& cpu, const cv::Mat& frame) {
-  const bin_counts counts{cpu, 256};
-  const auto ours = [&] { histogram(cpu, view_of(frame), counts); };
+rivals prepare_histogram(cpu_context& cpu, const cv::Mat& frame) {
+  const auto counts = std::make_shared<bin_counts>(cpu, 256);
+  const auto ours = [&cpu, frame, counts] { histogram(cpu, view_of(frame), *counts); };
   ours();
-  require(counts.fetch_sync(cpu).counts == opencv_histogram(frame), "histogram on the CPU");
-  cv::Mat theirs;
-  const auto opencv = [&] { cv::calcHist(std::vector{frame}, {0}, cv::noArray(), theirs, {256}, {0, 256}); };
-  return time_both(ours, "cv::calcHist", opencv);
+  require(counts->fetch_sync(cpu).counts == opencv_histogram(frame), "histogram on the CPU");
+  return {ours, [frame, bins = cv::Mat{}]() mutable {
+            cv::calcHist(std::vector{frame}, {0}, cv::noArray(), bins, {256}, {0, 256});
+          }};
 }
 
-std::pair<double, peer> measure_points(cpu_context& cpu, const cv::Mat& mask) {
-  const list<point> points{cpu, static_cast<std::int64_t>(mask.total())};
-  const auto ours = [&] { select(cpu, view_of(mask), points, nonzero()); };
+rivals prepare_points(cpu_context& cpu, const cv::Mat& mask) {
+  const auto points = std::make_shared<list<point>>(cpu, static_cast<std::int64_t>(mask.total()));
+  const auto ours = [&cpu, mask, points] { select(cpu, view_of(mask), *points, nonzero()); };
   ours();
-  require(points.fetch_sync(cpu) == opencv_points(mask), "points on the CPU");
-  std::vector<cv::Point> theirs;
-  return time_both(ours, "cv::findNonZero", [&] { cv::findNonZero(mask, theirs); });
+  require(points->fetch_sync(cpu) == opencv_points(mask), "points on the CPU");
+  return {ours, [mask, found = std::vector<cv::Point>{}]() mutable { cv::findNonZero(mask, found); }};
 }
 
 void bench_operation(report& results, cpu_context& cpu, const operation& timed) {
@@ -62,9 +68,13 @@ void bench_operation(report& results, cpu_context& cpu, const operation& timed) 
     cv::Mat frame = make_frame(content, size);
     if (timed.takes_mask) frame = edges_of(frame);
     const std::string work = timed.name + (", " + content + " ") + size.name;
-    const auto [time, opencv] = timed.measure(cpu, frame);
+    const rivals calls = timed.prepare(cpu, frame);
+    const auto [time, opencv] = time_both(calls.ours, timed.peer_name, calls.theirs);
     results.add(work, time, opencv, {.speedup = timed.speedup});
-    if (with_crop) results.add_crop(work, timed.measure(cpu, odd_crop(frame)).first, time);
+    if (!with_crop) return;
+    const auto [cropped, aligned] =
+        time_both(timed.prepare(cpu, odd_crop(frame)).ours, "aligned", calls.ours);
+    results.add_crop(work, cropped, aligned.time);
   };
   row("camera", full_hd, false);
   row("camera", ultra_hd, true);
@@ -95,9 +105,9 @@ void on_one_thread_and_all(report& results, const std::string& section, const st
 
 void bench_cpu(report& results) {
   on_one_thread_and_all(results, "cpu", "CPU", [&](cpu_context& cpu) {
-    bench_operation(results, cpu, {"FAST", 2, false, measure_fast});
-    bench_operation(results, cpu, {"histogram", 1.2, false, measure_histogram});
-    bench_operation(results, cpu, {"points of edges", 2, true, measure_points});
+    bench_operation(results, cpu, {"FAST", "cv::FAST", 2, false, prepare_fast});
+    bench_operation(results, cpu, {"histogram", "cv::calcHist", 1.2, false, prepare_histogram});
+    bench_operation(results, cpu, {"points of edges", "cv::findNonZero", 2, true, prepare_points});
   });
   bench_cpu_rows(results);
   bench_cpu_corners(results);

@@ -20,8 +20,8 @@ constexpr frame_size tenfold_hd{"10 × 1080p", 6072, 3415};
 constexpr double most_growth = 12;
 
 struct timed_call {
-  timed_call(const frame_operation& operation, std::unique_ptr<context> fresh, frame_size size)
-      : own(std::move(fresh)), call(operation.checked(*own, {size})) {}
+  timed_call(const frame_operation& operation, std::unique_ptr<context> fresh, const frame_shape& shape)
+      : own(std::move(fresh)), call(operation.checked(*own, shape)) {}
 
   [[nodiscard]] double scratch_megabytes() const { return static_cast<double>(own->scratch_bytes()) / 1e6; }
 
@@ -59,20 +59,23 @@ void bench_growth(report& results, const std::string& section, const std::string
                   const std::function<std::unique_ptr<context>()>& make_context,
                   const clock_function& time_of, int turns) {
   if (!results.begin(section, title,
-                     {"work", "1080p, µs", "ten times, µs", "1080p, scratch MB", "ten times, MB",
-                      fmt::format("growth of time; of scratch ≤ {}×", most_growth)})) {
+                     {"work", "1080p, µs", "ten times, µs", "a batch of ten, µs", "1080p, scratch MB",
+                      "ten times, MB", fmt::format("growth of time; of scratch ≤ {}×", most_growth)})) {
     return;
   }
   for (const frame_operation& operation : frame_operations()) {
-    timed_call usual{operation, make_context(), full_hd};
-    timed_call tenfold{operation, make_context(), tenfold_hd};
+    timed_call usual{operation, make_context(), {full_hd}};
+    timed_call tenfold{operation, make_context(), {tenfold_hd}};
+    // As many bytes at the usual size, which tells the cache's part in the growth from the method's.
+    timed_call batch{operation, make_context(), {full_hd, 10}};
     for (int turn = 0; turn < turns; ++turn) {
-      for (timed_call* each : {&usual, &tenfold}) each->time = std::min(each->time, time_of(each->call.run));
+      for (timed_call* each : {&usual, &tenfold, &batch})
+        each->time = std::min(each->time, time_of(each->call.run));
     }
     const double time_growth = tenfold.time / usual.time;
     const double scratch_growth =
         tenfold.scratch_megabytes() == 0 ? 0 : tenfold.scratch_megabytes() / usual.scratch_megabytes();
-    print_row({operation.name, microseconds(usual.time), microseconds(tenfold.time),
+    print_row({operation.name, microseconds(usual.time), microseconds(tenfold.time), microseconds(batch.time),
                fmt::format("{:.2f}", usual.scratch_megabytes()),
                fmt::format("{:.2f}", tenfold.scratch_megabytes()),
                results.verdict(fmt::format("{:.1f}×; {:.1f}×", time_growth, scratch_growth),
