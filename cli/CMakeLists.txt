@@ -12,7 +12,8 @@ add_executable(muster-cli ${sources})
 set_target_properties(muster-cli PROPERTIES OUTPUT_NAME muster)
 muster_warnings(muster-cli)
 target_include_directories(muster-cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-set_source_files_properties(device.cpp PROPERTIES COMPILE_DEFINITIONS MUSTER_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>)
+set_source_files_properties(device.cpp pixels/pinned_memory.cpp
+  PROPERTIES COMPILE_DEFINITIONS MUSTER_HAS_CUDA=$<BOOL:${MUSTER_HAS_CUDA}>)
 # Printed edges and rescaled pixels mustn't depend on whether the processor fuses multiplication and addition.
 target_compile_options(muster-cli PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>)
 target_link_libraries(muster-cli PRIVATE

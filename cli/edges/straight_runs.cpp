@@ -71,16 +71,17 @@ std::vector<segment> straight_runs::keep_only_runs(voting_edges& voters, double 
   const line_grid grid = voters.grid.in_radians();
   const cv::Mat edges = download_image(context_, voters.edges);
   cv::Mat strokes = cv::Mat::zeros(edges.size(), CV_8U);
-  cv::Mat picked;
-  const auto stage_picked = [&] { return staging_.upload(picked).as<std::uint8_t>(); };
+  const auto stage = [&](const auto& pick) {
+    return staging_.upload(edges.size(), CV_8U, pick).template as<std::uint8_t>();
+  };
   std::vector<segment> runs = find(voters.edges, search_for_runs(grid, length));
   add_strokes(strokes, runs, grid);
-  cv::subtract(edges, strokes, picked);  // which saturates, and so leaves the edges off the strokes
+  // Subtracting saturates, and so leaves the edges off the strokes.
+  const edge_view others = stage([&](const cv::Mat& picked) { cv::subtract(edges, strokes, picked); });
   const hough_segments_options dashed_search = search_for_dashes(grid, length);
-  const std::vector<segment> dashed = find(stage_picked(), dashed_search);
+  const std::vector<segment> dashed = find(others, dashed_search);
   add_strokes(strokes, dashed, dashed_search.grid);
-  cv::bitwise_and(edges, strokes, picked);
-  voters.edges = stage_picked();
+  voters.edges = stage([&](const cv::Mat& picked) { cv::bitwise_and(edges, strokes, picked); });
   runs.insert(runs.end(), dashed.begin(), dashed.end());
   return runs;
 }

@@ -15,8 +15,7 @@ value_scale stretch(const value_span& span, double top) {
 namespace {
 
 // convertTo alone would scale in single precision, and turn what is far too large into 0.
-cv::Mat rescale_each(const cv::Mat& image, const value_scale& scale, int depth) {
-  cv::Mat result(image.size(), CV_MAKETYPE(depth, image.channels()));
+void rescale_each(const cv::Mat& image, const value_scale& scale, const cv::Mat& result) {
   cv::Mat row;
   for (int y = 0; y < image.rows; ++y) {
     image.row(y).convertTo(row, CV_64F);
@@ -25,20 +24,28 @@ cv::Mat rescale_each(const cv::Mat& image, const value_scale& scale, int depth) 
       const double scaled = (value - scale.origin) * scale.gain;
       value = scaled > 0 ? std::min<double>(scaled, top_of_16_bits) : 0;
     }
-    row.convertTo(result.row(y), depth);
+    row.convertTo(result.row(y), result.depth());
   }
-  return result;
 }
 
 }  // namespace
 
-cv::Mat rescale(const cv::Mat& image, const value_scale& scale, int depth) {
-  if (image.depth() != CV_8U) return rescale_each(image, scale, depth);
+void rescale_into(const cv::Mat& image, const value_scale& scale, const cv::Mat& result) {
+  if (image.depth() != CV_8U) {
+    rescale_each(image, scale, result);
+    return;
+  }
   // Most photographs come this way, and a table takes a fraction of the time.
   cv::Mat_<std::uint8_t> levels(1, UINT8_MAX + 1);
   std::iota(levels.begin(), levels.end(), 0);
-  cv::Mat result;
-  cv::LUT(image, rescale_each(levels, scale, depth), result);
+  const cv::Mat table(levels.size(), result.depth());
+  rescale_each(levels, scale, table);
+  cv::LUT(image, table, result);
+}
+
+cv::Mat rescale(const cv::Mat& image, const value_scale& scale, int depth) {
+  cv::Mat result(image.size(), CV_MAKETYPE(depth, image.channels()));
+  rescale_into(image, scale, result);
   return result;
 }
 

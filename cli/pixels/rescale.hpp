@@ -23,6 +23,9 @@ value_scale stretch(const value_span& span, double top);
 // The image scaled, rounded and clamped to `depth`, which is CV_8U or CV_16U. NaN becomes 0.
 cv::Mat rescale(const cv::Mat& image, const value_scale& scale, int depth);
 
+// The same, into an image of that size and depth.
+void rescale_into(const cv::Mat& image, const value_scale& scale, const cv::Mat& result);
+
 // An unsigned 8- or 16-bit image in 8 bits, with its type's whole range scaled to fit.
 cv::Mat to_8_bits(const cv::Mat& image);
 

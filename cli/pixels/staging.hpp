@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <opencv2/core/mat.hpp>
 
 #include "muster/any_view.hpp"
+#include "pixels/pinned_memory.hpp"
 
 namespace muster::cli {
 
@@ -60,9 +62,16 @@ class staging {
   // The result lasts until the next upload.
   staged_image upload(const cv::Mat& image);
 
+  // The same for an image that `write` fills in, which spares the GPU's driver a copy.
+  staged_image upload(cv::Size size, int type, const std::function<void(const cv::Mat&)>& write);
+
  private:
+  cv::Mat blank_image(cv::Size size, int type);
+
   context& context_;
   array<std::byte> bytes_;
+  pinned_memory pinned_;
+  std::size_t pinned_bytes_ = 0;
 };
 
 }  // namespace muster::cli

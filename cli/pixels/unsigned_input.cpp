@@ -64,7 +64,8 @@ unsigned_image unsigned_input::prepare(const frame& input, int reach, integer_st
                                 input.pixels.total() - finite, reach));
     result.mask = mask_non_finite(input, reach);
   }
-  result.pixels = pixels_.upload(rescale(input.pixels, scale, CV_16U));
+  result.pixels = pixels_.upload(input.pixels.size(), CV_16U,
+                                 [&](const cv::Mat& scaled) { rescale_into(input.pixels, scale, scaled); });
   result.gain = scale.gain;
   return result;
 }
