@@ -87,7 +87,7 @@ test-sanitize:
 
 test-hardware: all
 	$(WITH_GPU) cmake --preset portable --log-level=NOTICE && $(BUILD) portable && \
-	    python3 tools/hardware_suite.py build/bin/muster-tests build-portable/bin/muster-tests
+	    python3 tools/hardware_suite.py build/bin/muster-tests build-portable/bin/muster-tests --jobs $(JOBS)
 
 bench: configure
 	$(BUILD) release --target muster-bench

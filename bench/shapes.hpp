@@ -17,7 +17,7 @@ using clock_function = std::function<double(const work_function&)>;
 void bench_shapes(report& results, const std::string& section, const std::string& title, context& context,
                   const clock_function& time_of);
 
-// Time and scratch at 1080p and at ten times its pixels, each in a new context. The two sizes take turns, and
+// Time and scratch at 1080p and at ten times its pixels, each in a new context. The sizes take turns, and
 // each keeps its best time.
 void bench_growth(report& results, const std::string& section, const std::string& title,
                   const std::function<std::unique_ptr<context>()>& make_context,
