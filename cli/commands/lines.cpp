@@ -125,7 +125,7 @@ class lines_command final : public command {
     }
     if (std::ssize(kept) > followers) {
       say(input.path,
-          fmt::format("only {} lines follow straight edges; others were added to reach --max", followers));
+          fmt::format("lines that follow straight edges: {}; others were added to reach --max", followers));
     }
     return kept;
   }
