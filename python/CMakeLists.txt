@@ -12,7 +12,7 @@ endif()
 nanobind_add_module(muster-python NB_SUPPRESS_WARNINGS NB_DOMAIN muster
   src/array.cpp src/bind_counts.cpp src/bind_images.cpp src/bind_lists.cpp src/module.cpp src/session.cpp)
 if(MUSTER_HAS_CUDA)
-  target_sources(muster-python PRIVATE src/gpu_device.cpp src/gpu_workers.cpp src/padding.cu)
+  target_sources(muster-python PRIVATE src/gpu_device.cpp src/gpu_workers.cpp src/padding.cu src/states.cu)
 else()
   target_sources(muster-python PRIVATE src/without_cuda.cpp)
 endif()

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "gpu_device.hpp"
+#include "states.hpp"
 #include "without_gil.hpp"
 
 namespace muster::python {
@@ -79,15 +80,16 @@ class gpu_worker final : public worker {
   }
 
   std::span<const list_state> read_states(address at, int count) override {
+    const device_scope scope{lane_.device};
     if (count > pinned_count_) {
-      const device_scope scope{lane_.device};
       void* data = nullptr;
       check(cudaMallocHost(&data, count * sizeof(list_state)));
       pinned_.reset(static_cast<list_state*>(data));
       pinned_count_ = count;
     }
-    download_sync(gpu_, array_view{pointer_to<const list_state>(at), memory_kind::device, count},
-                  array_view{pinned_.get(), memory_kind::host, count});
+    check(static_cast<cudaError_t>(
+        launch_reading(pointer_to<const list_state>(at), count, pinned_.get(), stream_)));
+    gpu_.sync();
     return {pinned_.get(), static_cast<std::size_t>(count)};
   }
 
@@ -186,7 +188,6 @@ class gpu_worker final : public worker {
   lane lane_;
   bool is_lent_ = false;
 
-  // A copy to pinned memory is quicker than one that CUDA has to stage.
   std::unique_ptr<list_state, cudaError_t (*)(void*)> pinned_{nullptr, cudaFreeHost};
   int pinned_count_ = 0;
 

@@ -24,6 +24,14 @@ def test_a_trimmed_batch_joins_its_frames():
         assert_same(frame, muster.points(alone))
 
 
+@pytest.mark.parametrize("frames", [31, 32, 33, 70])
+def test_each_frame_of_a_long_batch_has_its_own_count(library, frames):
+    """Frame n has n points. A GPU reads the counts 32 to a block."""
+    batch = (np.arange(80).reshape(8, 10) < np.arange(1, frames + 1)[:, None, None]).astype(np.uint8)
+    found = muster.points(library.put(batch))
+    assert [len(frame) for frame in found.frames()] == list(range(1, frames + 1))
+
+
 def test_a_padded_batch_counts_what_it_has_no_room_for():
     padded = muster.points(FRAMES, capacity=2)
     assert (padded.capacity, padded.found.tolist(), padded.incomplete.tolist()) == (2, [3, 0, 1], [0, 0, 0])
