@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 FEW, MANY = 100, 500
+TURNS = 4
 COMMANDS = [
     "histogram --gray",
     "keypoints --max 1000",
@@ -44,9 +45,13 @@ def run_once(command: list[str]) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
 
-def seconds_and_megabytes(command: list[str]) -> tuple[float, float]:
-    """Of the quicker of two runs."""
-    return min(run_once(command), run_once(command))
+def quickest(runs: dict[str, list[str]], folders: list[str]) -> dict[str, list[tuple[float, float]]]:
+    """For each run and folder. The runs take turns, since other work on the machine comes and goes."""
+    turns = [
+        {(name, folder): run_once([*run, folder]) for name, run in runs.items() for folder in folders}
+        for _ in range(TURNS)
+    ]
+    return {name: [min(turn[name, folder] for turn in turns) for folder in folders] for name in runs}
 
 
 def main() -> None:
@@ -67,8 +72,7 @@ def main() -> None:
             for command in COMMANDS
         }
         decoding = 0.0
-        for name, run in runs.items():
-            (few, few_peak), (many, peak) = (seconds_and_megabytes([*run, folder]) for folder in folders)
+        for name, ((few, few_peak), (many, peak)) in quickest(runs, folders).items():
             each = (many - few) / (MANY - FEW) * 1000
             decoding = decoding or each
             print(
