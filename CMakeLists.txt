@@ -14,7 +14,7 @@ option(MUSTER_BUILD_CLI "Build the muster command" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_BUILD_CHECK "Build muster-check" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-option(MUSTER_BUILD_BENCH "Build muster-bench" ${PROJECT_IS_TOP_LEVEL})
+option(MUSTER_BUILD_BENCH "Provide the target muster-bench, and build the other benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_BUILD_PYTHON "Build the Python package" OFF)
 option(MUSTER_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -18,7 +18,7 @@ BARS = [
     ("1,000 Shi-Tomasi corners", "1,000 Shi-Tomasi", "camera 4K", "1,000 Shi-Tomasi corners at distance 10"),
     ("Segments", "Segments at", "camera 4K", "Segments of length 50 and gap 5"),
     (
-        "Circles",
+        "A search for circles",
         "Circles of radius 10 to 50, 20",
         "camera 4K: 0 circles",
         "Circles of radius 10 to 50, 20 apart",
